@@ -1,0 +1,237 @@
+/* Living scenes: adding, moving, streaming and searching. */
+#include "bench/bench.h"
+
+#include "bench_shaders.h"
+
+enum { MOVED = 10000, TILE = 100000, TILES_KEPT = 8, REPEATS = 41, CHURN_FRAMES = 10000 };
+
+typedef struct live {
+    const bench *run;
+    scene world;
+    myriad_method *way;
+    rng random;
+} live;
+
+static void open_live(live *self, const bench *run, size_t times, myr_storage storage) {
+    settings options = run->options;
+    options.count = (options.count ? options.count : 1 << 20) * times;
+    *self = (live){run, scene_create("sparse", &options), .random = {options.seed}};
+    self->way = myriad_create(run, &self->world, (myriad_options){.storage = storage});
+}
+
+static void close_live(live *self) {
+    self->way->base.destroy(&self->way->base);
+    scene_destroy(&self->world);
+}
+
+static myr_model model_of(const live *self) {
+    myr_set_info info;
+    myr_set_describe(self->way->myr, self->way->sets[0], &info);
+    return info.model;
+}
+
+/* From the call to the instances being on the GPU, in millions a second. */
+static double add_rate(const live *self, myr_format format) {
+    myr_context *myr = self->way->myr;
+    const myr_instances instances = things_as_instances(self->world.things, self->world.count);
+    double times[5];
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        myr_set set;
+        myr_set_create(myr, &(myr_set_desc){model_of(self), {format}}, &set);
+        const double start = seconds_now();
+        myr_set_add(myr, set, &instances, NULL);
+        myr_frame_begin(myr, NULL);
+        glFinish();
+        times[i] = seconds_now() - start;
+        myr_set_destroy(myr, set);
+        myr_frame_begin(myr, NULL);
+    }
+    return (double)instances.count / median(times, COUNT_OF(times)) / 1e6;
+}
+
+/* Moves scattered instances by up to `step` on each axis, wrapping at the scene's edge. Returns
+ * the render thread's time for the edit and its commit. */
+static double move_some(live *self, float step) {
+    static myr_instance handles[MOVED];
+    static vec3 positions[MOVED];
+    const size_t count = self->world.count < MOVED ? self->world.count : MOVED;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t id = (uint32_t)(random_bits(&self->random) % self->world.count);
+        float *position = self->world.things[id].position;
+        myr_set_handle(self->way->myr, self->way->sets[0], id, &handles[i]);
+        for (int k = 0; k < 3; k++)
+            positions[i][k] = position[k] =
+                remainderf(position[k] + random_between(&self->random, -step, step), 2048);
+    }
+    const double start = seconds_now();
+    myr_set_update(self->way->myr, self->way->sets[0], handles,
+                   &(myr_instances){count, {positions}});
+    myr_frame_begin(self->way->myr, NULL);
+    return seconds_now() - start;
+}
+
+static double move_ms(live *self, float step) {
+    double times[REPEATS];
+    for (size_t i = 0; i < REPEATS; i++) {
+        times[i] = move_some(self, step);
+        glFinish();
+    }
+    return median(times, REPEATS) * 1e3;
+}
+
+static double ray_us(live *self) {
+    double times[1001];
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        double origin[3], direction[3];
+        for (int k = 0; k < 3; k++) {
+            origin[k] = random_between(&self->random, -1000, 1000);
+            direction[k] = random_between(&self->random, -1, 1);
+        }
+        myr_hit hit;
+        size_t count = 0;
+        const double start = seconds_now();
+        myr_query_ray(self->way->myr, &(myr_query){.hits = &hit, .capacity = 1}, origin, direction,
+                      0, &count);
+        times[i] = seconds_now() - start;
+    }
+    return median(times, COUNT_OF(times)) * 1e6;
+}
+
+/* The wall time to give every instance a new position and cull. `append` stands in if it is set. */
+static double move_all_ms(live *self, method *append) {
+    const myr_instances positions = {self->world.count,
+                                     {self->world.things->position, sizeof(thing)}};
+    method *way = append ? append : &self->way->base;
+    double times[11];
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        const camera eye = scene_camera(&self->world, &self->run->options, i);
+        for (size_t t = 0; t < self->world.count; t++)
+            self->world.things[t].position[0] += 0.1f;
+        const double start = seconds_now();
+        if (append)
+            baseline_upload(append, &self->world);
+        else
+            myr_set_update(self->way->myr, self->way->sets[0], NULL, &positions);
+        way->cull(way, &eye);
+        glFinish();
+        times[i] = seconds_now() - start;
+    }
+    return median(times, COUNT_OF(times)) * 1e3;
+}
+
+/* Each frame a tile comes and an old one goes. Making the batch is a worker's job, and is not
+ * timed. */
+static double worst_streaming_ms(live *self, myr_format format) {
+    myr_context *myr = self->way->myr;
+    const size_t count = self->world.count < TILE ? self->world.count : TILE;
+    thing *things = allocate(count, sizeof *things);
+    myr_set tiles[TILES_KEPT];
+    double worst = 0;
+    for (size_t frame = 0; frame < 2 * TILES_KEPT + REPEATS; frame++) {
+        for (size_t i = 0; i < count; i++) {
+            things[i] = self->world.things[i];
+            glm_vec3_scale(things[i].position, 0.1f, things[i].position);
+            things[i].position[0] += 205 * (float)frame;
+        }
+        const myr_instances instances = things_as_instances(things, count);
+        myr_batch *batch = NULL;
+        myr_batch_create(&(myr_hooks){.on_error = die_on_error}, &(myr_storage){format}, &instances,
+                         &batch);
+        const double start = seconds_now();
+        if (frame >= TILES_KEPT)
+            myr_set_destroy(myr, tiles[frame % TILES_KEPT]);
+        myr_set_create(myr, &(myr_set_desc){model_of(self), .batch = batch},
+                       &tiles[frame % TILES_KEPT]);
+        myr_frame_begin(myr, NULL);
+        if (frame >= (size_t)2 * TILES_KEPT)
+            worst = fmax(worst, seconds_now() - start);
+        glFinish();
+    }
+    for (size_t t = 0; t < TILES_KEPT; t++)
+        myr_set_destroy(myr, tiles[t]);
+    free(things);
+    return worst * 1e3;
+}
+
+static void run_moves(const bench *run) {
+    live self;
+    open_live(&self, run, 1, (myr_storage){0});
+    report_at_least("bulk add, full", add_rate(&self, MYR_FORMAT_FULL), "M/s", 20);
+    report_at_least("bulk add, compact", add_rate(&self, MYR_FORMAT_COMPACT), "M/s", 20);
+    report_at_most("streaming tiles of 100,000, full: worst frame",
+                   worst_streaming_ms(&self, MYR_FORMAT_FULL), "ms", 1);
+    report_at_most("streaming tiles of 100,000, compact: worst frame",
+                   worst_streaming_ms(&self, MYR_FORMAT_COMPACT), "ms", 1);
+    const double small = move_ms(&self, 1);
+    report_at_most("moving 10,000 by up to 1 unit", small, "ms", 0.5);
+    report_figure("moving 10,000 to anywhere", move_ms(&self, 1024), "ms");
+    report_figure("moving all of a sorted set, and culling", move_all_ms(&self, NULL), "ms");
+    close_live(&self);
+    open_live(&self, run, 10, (myr_storage){0});
+    report_at_most("ray query, in ten times as many", ray_us(&self), "us", 50);
+    report_at_most("moving 10,000, in ten times as many, against in one", move_ms(&self, 1) / small,
+                   "x", 2);
+    close_live(&self);
+}
+
+static void run_plain(const bench *run) {
+    live self;
+    open_live(&self, run, 1, (myr_storage){MYR_FORMAT_PLAIN});
+    method *append = baseline_append(&self.world, false);
+    const double uploading = move_all_ms(&self, append);
+    report_figure("uploading all matrices, and append", uploading, "ms");
+    report_at_most("moving all of a plain set, and culling", move_all_ms(&self, NULL), "ms",
+                   uploading);
+    append->destroy(append);
+    const uint32_t count = (uint32_t)self.world.count;
+    close_live(&self);
+
+    open_live(&self, run, 1, (myr_storage){.gpu_capacity = count});
+    append = baseline_append(&self.world, false);
+    check_depth(run, &self.world, append, &self.way->base, false);
+    const GLuint writer =
+        compute_create(SOURCES(glsl_of(self.way->myr, MYR_GLSL_COMPUTE), write_comp));
+    myr_frame_begin(self.way->myr, NULL);
+    glUseProgram(writer);
+    myr_set_dispatch(self.way->myr, self.way->sets[0], (count + 255) / 256, 1, 1);
+    const double ours = measure_cull(run, &self.world, &self.way->base).cull_us;
+    report_figure("culling a GPU-written set", ours, "us");
+    report_at_least("the same against append",
+                    measure_cull(run, &self.world, append).cull_us / ours, "x", 2);
+    glDeleteProgram(writer);
+    append->destroy(append);
+    close_live(&self);
+}
+
+/* Every frame 10,000 instances move: by up to 30 units, or on every fourth frame to anywhere. */
+static void run_churn(const bench *run) {
+    live self;
+    open_live(&self, run, 1, (myr_storage){0});
+    const timing fresh = measure_cull(run, &self.world, &self.way->base);
+    myr_counters before, after;
+    myr_stats(self.way->myr, &before);
+    const uint64_t frames = run->options.count ? run->options.frames : CHURN_FRAMES;
+    double *times = allocate(frames, sizeof *times);
+    for (uint64_t frame = 0; frame < frames; frame++)
+        times[frame] = move_some(&self, frame % 4 ? 30 : 1024);
+    const timing churned = measure_cull(run, &self.world, &self.way->base);
+    myr_stats(self.way->myr, &after);
+    report_at_most("cull after 10,000 frames of churn, against fresh",
+                   churned.cull_us / fresh.cull_us, "x", 1.2);
+    report_figure("GPU memory after them, against fresh",
+                  (double)after.gpu_bytes / (double)before.gpu_bytes, "x");
+    report_figure("their median frame", median(times, frames) * 1e3, "ms");
+    report_figure("their slowest frame", times[frames - 1] * 1e3, "ms");
+    free(times);
+    close_live(&self);
+}
+
+void run_edits(const bench *run, const char *name) {
+    report_scene(name, run->options.count ? run->options.count : 1 << 20);
+    if (strcmp(name, "churn") == 0) {
+        run_churn(run);
+    } else {
+        run_moves(run);
+        run_plain(run);
+    }
+}

@@ -1,0 +1,228 @@
+/* Constants and structures that C and GLSL share. Members are ordered so that C's layout, std430
+ * and std140 agree. */
+#ifndef MYR_LAYOUT_H
+#define MYR_LAYOUT_H
+
+#ifdef MYR_GLSL
+#define myr_u32 uint
+#define myr_ivec3 ivec3
+#define myr_vec3 vec3
+#define myr_vec4 vec4
+#define myr_mat3 mat3
+#define myr_mat4 mat4
+#define MYR_STRUCT(name) struct name
+#else
+#include <stdint.h>
+typedef uint32_t myr_u32;
+typedef int32_t myr_ivec3[3];
+typedef float myr_vec3[3];
+typedef float myr_vec4[4];
+typedef float myr_mat3[3][4];
+typedef float myr_mat4[4][4];
+#define MYR_STRUCT(name)                                                                           \
+    typedef struct name name;                                                                      \
+    struct name
+#endif
+
+/* A slot is a page's number and a place in it. A visible list entry is a slot and a fade. */
+#define MYR_PAGE_BITS 8u
+#define MYR_PAGE_SIZE 256u
+#define MYR_SLOT_BITS 24u
+#define MYR_FADE_STEPS 127.0
+#define MYR_FADE_OUT 128u
+
+/* In the order of myr_format. */
+#define MYR_FULL 0u
+#define MYR_COMPACT 1u
+#define MYR_AFFINE 2u
+#define MYR_PLAIN 3u
+#define MYR_FORMAT_MASK 3u
+
+/* Packing; docs/architecture.md draws the records. */
+#define MYR_HIDDEN 0x80000000u              /* in the id's word */
+#define MYR_INVALID 0x40000000u             /* there too, for what a compute shader broke */
+#define MYR_LOW_UNIT 1.8189894035458565e-12 /* 2^-39 of the high part of a position */
+#define MYR_WINDOW_BITS 8u                  /* a compact cell's origin lies on this many steps */
+#define MYR_COMPACT_TURN 722.6631           /* 511 / sqrt(1/2) */
+#define MYR_COMPACT_EXPONENT 111u           /* so that 5 bits span 2^-15 to 2^16 */
+#define MYR_PREVIOUS_ROWS 4u
+
+/* myr_gpu_page.flags */
+#define MYR_PAGE_IRREGULAR 1u /* may hold hidden or mirrored instances */
+#define MYR_PAGE_UNBOUNDED 2u /* a plain set's: its box means nothing */
+
+/* The flags of a set and its segments, above the format. A draw's have the last two as well. */
+#define MYR_SET_PARENT 4u
+#define MYR_SET_PREVIOUS 8u
+#define MYR_SET_MIRRORS 16u /* mirrored instances have bins of their own */
+#define MYR_SET_FADES 32u   /* and so have cross-fading ones */
+#define MYR_SET_LOD_BY_ERROR 64u
+#define MYR_SET_THIN_BY_ID 128u
+#define MYR_DRAW_MIRRORED 256u
+#define MYR_DRAW_LOD_SHIFT 16u
+
+/* myr_gpu_view.flags */
+#define MYR_VIEW_OCCLUSION 1u
+#define MYR_VIEW_PARALLEL 2u
+#define MYR_VIEW_LOD_PARALLEL 4u
+
+/* A cull work group has a lane for each bin, and each lane takes four instances of a page. */
+#define MYR_BINS 64u
+#define MYR_SUM_RADIX_BITS 4u
+#define MYR_SUM_RADIX 16u
+#define MYR_COUNT_WORDS 32u  /* a job's 16-bit count for each bin */
+#define MYR_KEY_WORDS 64u    /* its byte for each instance */
+#define MYR_JOB_WORDS 97u    /* those and its summary */
+#define MYR_HISTORY_WORDS 8u /* a page's bit for each instance */
+
+#define MYR_PLANES 12u
+#define MYR_LOD_OCTAVES 20u
+#define MYR_LOD_FIRST_OCTAVE (-4)
+#define MYR_PASS_VIEWS 16u
+#define MYR_PYRAMID_LEVELS 6u
+#define MYR_PYRAMID_TILE 64u /* pixels that one work group reduces to one texel */
+
+/* A bound on float rounding on the way to the rasteriser, relative to the sizes of the terms: two
+ * four-term dot products, each off by at most 4 * 2^-24. */
+#define MYR_ROUNDING 5.0e-7
+
+/* A view's counters. */
+#define MYR_TALLY_DRAWN 0u
+#define MYR_TALLY_LATE 1u
+#define MYR_TALLY_TRIANGLES 2u /* and its carry */
+#define MYR_TALLY_INVALID 4u
+#define MYR_TALLY_WORDS 5u
+
+/* Storage bindings of the library's own passes. The last three each serve one pass. */
+#define MYR_BIND_RECORDS 0
+#define MYR_BIND_PAGES 1
+#define MYR_BIND_SETS 2
+#define MYR_BIND_PLAN 3
+#define MYR_BIND_SCRATCH 4
+#define MYR_BIND_TALLY 5
+#define MYR_BIND_HISTORY 6
+#define MYR_BIND_PYRAMID 7
+#define MYR_BIND_RESULTS 7
+#define MYR_BINDINGS 8
+
+#define MYR_PATCH_WORDS 3u /* target, source, count */
+
+MYR_STRUCT(myr_gpu_page) {
+    myr_u32 transforms; /* the 16-byte row of the first record */
+    myr_u32 stride;     /* plain: rows between a record's rows; compact: the row of the ids */
+    myr_u32 custom;     /* the first index in the buffer seen as an array of the custom struct */
+    myr_u32 previous;
+    myr_ivec3 window; /* compact: the cell's origin; plain: x counts the set's earlier pages */
+    myr_u32 count;    /* plain: in the first page, and for the whole set */
+    myr_vec3 least;   /* of the positions */
+    float stretch;    /* the most that any instance lengthens a vector */
+    myr_vec3 most;
+    myr_u32 flags;
+};
+
+/* A stored position p is at basis * (p - anchor) from the frame's origin. */
+MYR_STRUCT(myr_gpu_space) {
+    myr_mat3 basis;
+    myr_vec3 anchor_high;
+    float stretch;
+    myr_vec3 anchor_low;
+    myr_u32 frame;
+};
+
+/* Record 0 holds only the spaces of sets that have no parent. */
+MYR_STRUCT(myr_gpu_set) {
+    myr_gpu_space space, previous_space;
+    myr_vec3 center;
+    float radius;
+    myr_vec3 half_size;
+    float margin;
+    myr_vec3 growth;
+    float step;
+    float thin_start, thin_falloff, thin_least, draw_distance;
+    float reach;     /* from the pivot, with the model's margin and the most growth */
+    float lod_reach; /* without them */
+    float cross_fade;
+    myr_u32 lod_count;
+    myr_u32 flags, number;
+    myr_u32 first_page, capacity; /* of a GPU-written set */
+    float lod_radius;
+    float unused[3];
+    float lod_thresholds[8];
+};
+
+MYR_STRUCT(myr_gpu_view) {
+    myr_vec4 planes[MYR_PLANES];
+    myr_vec4 slacks[MYR_PLANES]; /* rounding error for each unit from the origin, by axis */
+    myr_vec4 lod_eyes[MYR_LOD_OCTAVES];
+    myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
+    myr_vec3 eye;
+    myr_u32 plane_count;
+    myr_vec3 lod_eye;
+    myr_u32 flags;
+    float lod_scale;   /* on switch distances */
+    float error_scale; /* from an error to the distance at which it is allowed */
+    float least_size;  /* the radius that is dropped at distance 1 */
+    myr_u32 tally;     /* where the view's counters are; ~0 if they are not wanted */
+    float guard;       /* pixels */
+    float far_depth;
+    float lag_scale; /* keeps the error bound although the LOD eyes trail */
+    float unused;
+};
+
+/* The rest travel as plain words: see MYR_LOAD in pass.glsl. */
+#define MYR_FIELD(name) myr_u32 name;
+
+/* The pages of one set that one view takes from one block. */
+#define MYR_SEGMENT_FIELDS(FIELD)                                                                  \
+    FIELD(set)                                                                                     \
+    FIELD(view)                                                                                    \
+    FIELD(flags)                                                                                   \
+    FIELD(first_job)                                                                               \
+    FIELD(job_count)                                                                               \
+    FIELD(list)                                                                                    \
+    FIELD(list_capacity)                                                                           \
+    FIELD(sums)                                                                                    \
+    FIELD(first_order)                                                                             \
+    FIELD(order_count)                                                                             \
+    FIELD(bucket_count)                                                                            \
+    FIELD(nearest)                                                                                 \
+    FIELD(farthest)
+#define MYR_SEGMENT_WORDS 13u
+
+MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
+
+/* What to draw for one class of a segment's survivors. The GPU makes it a draw, or two if the
+ * mesh is packed. `packing` is the copies << 16 | the vertices in each. */
+#define MYR_ORDER_FIELDS(FIELD)                                                                    \
+    FIELD(draw)                                                                                    \
+    FIELD(first_bin)                                                                               \
+    FIELD(index_count)                                                                             \
+    FIELD(first_index)                                                                             \
+    FIELD(base_vertex)                                                                             \
+    FIELD(vertex_offset)                                                                           \
+    FIELD(packing)                                                                                 \
+    FIELD(number)                                                                                  \
+    FIELD(flags)
+#define MYR_ORDER_WORDS 9u
+
+MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
+
+/* A pass's uniforms. Most are word offsets: into the plan, the tally and the results. */
+#define MYR_PASS_FIELDS(FIELD)                                                                     \
+    FIELD(segments)                                                                                \
+    FIELD(orders) FIELD(jobs) FIELD(job_count) FIELD(first_job) FIELD(sums) FIELD(stale_sums)      \
+        FIELD(stale_count) FIELD(draws) FIELD(late) FIELD(x) FIELD(y) FIELD(width) FIELD(height)   \
+            FIELD(samples) FIELD(reversed) FIELD(depth_step)
+#define MYR_PASS_WORDS 17u
+
+MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
+
+/* A draw is an indirect command, the LOD eye, and two attributes for the vertex shader. */
+#define MYR_DRAW_WORDS 16u
+#define MYR_DRAW_EYE 5u
+#define MYR_DRAW_ATTRIBUTES 8u
+
+/* An instance in attribute mode: a mat4 and a colour. */
+#define MYR_EXPANDED_WORDS 17u
+
+#endif

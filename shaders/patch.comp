@@ -1,0 +1,16 @@
+#version 430
+// Copies many small uploads from one staged buffer to their places, a work group each.
+#include "pass.glsl"
+
+#define LANES 32u
+layout(local_size_x = LANES) in;
+
+layout(std430, binding = MYR_BIND_RECORDS) writeonly buffer Target { uint target[]; };
+layout(std430, binding = MYR_BIND_SCRATCH) readonly buffer Staged { uint staged[]; };
+
+void main() {
+    uint at = load_pass().jobs + gl_WorkGroupID.x * MYR_PATCH_WORDS;
+    uint to = staged[at], from = staged[at + 1u], count = staged[at + 2u];
+    for (uint k = gl_LocalInvocationID.x; k < count; k += LANES)
+        target[to + k] = staged[from + k];
+}

@@ -1,0 +1,3 @@
+#version 430
+#define MULTISAMPLED
+#include "pyramid.glsl"

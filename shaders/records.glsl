@@ -1,0 +1,119 @@
+// Reads stored instances; src/space/record.c is the writer.
+#define MYR_GLSL
+#include "layout.h"
+
+#ifndef MYR_ACCESS
+#define MYR_ACCESS readonly
+#endif
+
+layout(std430, binding = MYR_RECORDS_BINDING) MYR_ACCESS buffer MyrRecords { uvec4 myr_rows[]; };
+layout(std430, binding = MYR_PAGES_BINDING) MYR_ACCESS buffer MyrPages { myr_gpu_page myr_pages[]; };
+layout(std430, binding = MYR_SETS_BINDING) readonly buffer MyrSets { myr_gpu_set myr_sets[]; };
+
+struct MyrStored {
+    vec3 high, low; // the position is their sum
+    mat3 basis;
+    float stretch;
+    bool mirrored;
+    uint color, tag;
+};
+
+ivec3 myr_signed_halves(uint xy, uint z) {
+    return ivec3(xy << 16, xy, z << 16) >> 16;
+}
+
+mat3 myr_compose(vec4 q, vec3 scale) {
+    vec3 twice = q.xyz * (2.0 / dot(q, q));
+    vec3 squares = q.xyz * twice, pairs = q.yzx * twice.zxy, turns = q.w * twice;
+    return mat3(vec3(1.0 - squares.y - squares.z, pairs.z + turns.z, pairs.y - turns.y) * scale.x,
+                vec3(pairs.z - turns.z, 1.0 - squares.x - squares.z, pairs.x + turns.x) * scale.y,
+                vec3(pairs.y + turns.y, pairs.x - turns.x, 1.0 - squares.x - squares.y) * scale.z);
+}
+
+void myr_take_scale(inout MyrStored stored, vec3 scale) {
+    stored.stretch = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
+    stored.mirrored = (scale.x < 0.0) != ((scale.y < 0.0) != (scale.z < 0.0));
+}
+
+// Without `whole`, the basis is left out, which saves a plain record's third row.
+MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
+    MyrStored stored;
+    stored.basis = mat3(1.0);
+    uint row = myr_pages[page].transforms, stride = myr_pages[page].stride;
+    if (format == MYR_FULL) {
+        row += 3u * index;
+        uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u];
+        stored.high = uintBitsToFloat(a.xyz);
+        stored.low = vec3(myr_signed_halves(c.x, c.y)) * MYR_LOW_UNIT * stored.high;
+        stored.color = a.w;
+        stored.tag = b.w;
+        myr_take_scale(stored, uintBitsToFloat(b.xyz));
+        uvec4 turn = (uvec4(c.z << 16, c.z, c.w << 16, c.w) & 0xffff0000u) |
+                     (uvec4(c.y) >> uvec4(4u, 8u, 12u, 16u) & 0xf000u);
+        if (whole)
+            stored.basis = myr_compose(vec4(ivec4(turn)), uintBitsToFloat(b.xyz));
+    } else if (format == MYR_COMPACT) {
+        uvec4 a = myr_rows[row + index];
+        ivec3 window = myr_pages[page].window << MYR_WINDOW_BITS & 0xffff;
+        ivec3 steps = myr_signed_halves(a.x, a.y) & 0xffff;
+        ivec3 laps = (myr_pages[page].window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
+        stored.high = vec3(laps) * (65536.0 * myr_sets[set].step);
+        stored.low = vec3(steps) * myr_sets[set].step;
+        stored.color = a.w;
+        stored.tag = myr_rows[stride + (index >> 2)][index & 3u];
+        uint size = a.y >> 16 & 0x1fffu;
+        size = size == 0u ? 0u : size + (MYR_COMPACT_EXPONENT << 8) << 15;
+        vec3 scale = uintBitsToFloat(uvec3(a.y << 2, a.y << 1, a.y) & 0x80000000u | size);
+        myr_take_scale(stored, scale);
+        vec3 small = (vec3(uvec3(a.z, a.z >> 10, a.z >> 20) & 1023u) - 511.0) / MYR_COMPACT_TURN;
+        vec4 turn = vec4(sqrt(1.0 - dot(small, small)), small);
+        turn = (a.z & 0x40000000u) != 0u ? turn.wxyz : turn;
+        if (whole)
+            stored.basis = myr_compose((a.z & 0x80000000u) != 0u ? turn.zwxy : turn, scale);
+    } else if (format == MYR_PLAIN) {
+        uvec4 a = myr_rows[row + index], b = myr_rows[row + index + stride];
+        stored.high = uintBitsToFloat(a.xyz);
+        stored.low = vec3(0.0);
+        stored.color = a.w;
+        stored.tag = b.w;
+        myr_take_scale(stored, uintBitsToFloat(b.xyz));
+        if (whole)
+            stored.basis = myr_compose(uintBitsToFloat(myr_rows[row + index + 2u * stride]),
+                                       uintBitsToFloat(b.xyz));
+    } else {
+        row += 4u * index;
+        uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u], d = myr_rows[row + 3u];
+        stored.high = uintBitsToFloat(a.xyz);
+        stored.low = vec3(myr_signed_halves(c.w, d.w)) * MYR_LOW_UNIT * stored.high;
+        stored.color = a.w;
+        stored.tag = b.w;
+        stored.basis = mat3(uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz), uintBitsToFloat(d.xyz));
+        mat3 gram = transpose(stored.basis) * stored.basis;
+        vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+        stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
+        stored.mirrored = determinant(stored.basis) < 0.0;
+    }
+    return stored;
+}
+
+// The large parts cancel first, so what is near the origin is exact however far the origin is.
+vec3 myr_place(myr_gpu_space space, uint flags, vec3 high, vec3 low) {
+    precise vec3 position = (high - space.anchor_high) + (low - space.anchor_low);
+    if ((flags & MYR_SET_PARENT) != 0u)
+        position = space.basis[0] * position.x + space.basis[1] * position.y + space.basis[2] * position.z;
+    return position;
+}
+
+mat3 myr_turn(myr_gpu_space space, uint flags, mat3 basis) {
+    return (flags & MYR_SET_PARENT) != 0u ? space.basis * basis : basis;
+}
+
+uint myr_space_of(uint set, uint flags) {
+    return (flags & MYR_SET_PARENT) != 0u ? set : 0u;
+}
+
+// Declares myr_custom_data[], which myr_custom() indexes. The wrapper gives any type a stride that
+// the library can ask GL for.
+#define MYR_DECLARE_CUSTOM(Type) \
+    struct MyrCustomSlot { Type value; }; \
+    layout(std430, binding = MYR_RECORDS_BINDING) MYR_ACCESS buffer MyrCustom { MyrCustomSlot myr_custom_data[]; }

@@ -1,0 +1,3 @@
+#version 430
+#define ATTRIBUTES
+#include "scatter.glsl"

@@ -1,0 +1,102 @@
+// MYR_GLSL_VERTEX: see docs/shaders.md.
+#include "thinning.glsl"
+
+layout(std430, binding = MYR_RESULTS_BINDING) readonly buffer MyrResults { uint myr_results[]; };
+
+// Their divisor is huge, so they hold still for a draw: the one that baseInstance names.
+layout(location = MYR_FIRST_LOCATION) in uvec4 myr_draw_mesh;  // list, base vertex, packing, offset
+layout(location = MYR_SECOND_LOCATION) in uvec4 myr_draw_owner; // set, flags, part number, address
+
+struct MyrInstance {
+    vec3 position; // of the pivot, from the frame's origin
+    mat3 basis;
+    vec4 color;
+    uint id;
+    uvec2 pick;
+    uint set_number, part_number, lod;
+    float fade;   // for myr_faded_out(); 1 unless it is cross-fading
+    float mirror; // -1 if it is mirrored
+    uint vertex;  // the vertex's index in the model's geometry
+    uint slot;    // private, like the next
+    float rank;
+};
+
+MyrInstance myr_instance() {
+    uint set = myr_draw_owner.x, flags = myr_draw_owner.y;
+    uint copies = myr_draw_mesh.z >> 16, span = myr_draw_mesh.z & 0xffffu;
+    uint vertex = uint(gl_VertexID) - myr_draw_mesh.y;
+    uint copy = copies == 1u ? 0u : uint((float(vertex) + 0.5) / float(span));
+    uint entry = myr_results[myr_draw_mesh.x + uint(gl_InstanceID) * copies + copy];
+    uint fade = entry >> MYR_SLOT_BITS, slot = entry ^ fade << MYR_SLOT_BITS;
+    MyrStored stored = myr_load(flags & MYR_FORMAT_MASK, set, slot >> MYR_PAGE_BITS, slot % MYR_PAGE_SIZE, true);
+    myr_gpu_space space = myr_sets[myr_space_of(set, flags)].space;
+
+    MyrInstance instance;
+    instance.position = myr_place(space, flags, stored.high, stored.low);
+    instance.basis = myr_turn(space, flags, stored.basis);
+    instance.color = unpackUnorm4x8(stored.color);
+    instance.id = stored.tag;
+    instance.pick = uvec2(set, stored.tag);
+    instance.set_number = myr_sets[set].number;
+    instance.part_number = myr_draw_owner.z;
+    instance.lod = flags >> MYR_DRAW_LOD_SHIFT;
+    instance.fade = fade == 0u ? 1.0 : float(fade % MYR_FADE_OUT) / MYR_FADE_STEPS - float(fade / MYR_FADE_OUT);
+    instance.mirror = (flags & MYR_DRAW_MIRRORED) != 0u ? -1.0 : 1.0;
+    instance.vertex = vertex - copy * span + myr_draw_mesh.w;
+    instance.slot = slot;
+    instance.rank = myr_rank(flags, stored);
+    return instance;
+}
+
+vec3 myr_position(MyrInstance instance, vec3 local) {
+    return instance.basis * local + instance.position;
+}
+
+// The cofactor matrix keeps normals right under any scale or shear.
+vec3 myr_normal(MyrInstance instance, vec3 local) {
+    mat3 m = instance.basis;
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return normalize(cofactors * local) * instance.mirror;
+}
+
+// w is the bitangent's sign, as in glTF.
+vec4 myr_tangent(MyrInstance instance, vec4 local) {
+    return vec4(normalize(instance.basis * local.xyz), local.w * instance.mirror);
+}
+
+// Where the point was in the last frame, from that frame's origin.
+vec3 myr_previous_position(MyrInstance instance, vec3 local) {
+    uint set = myr_draw_owner.x, flags = myr_draw_owner.y;
+    uint page = instance.slot >> MYR_PAGE_BITS, index = instance.slot % MYR_PAGE_SIZE;
+    MyrStored stored = myr_load(flags & MYR_FORMAT_MASK, set, page, index, true);
+    myr_gpu_space space = myr_sets[myr_space_of(set, flags)].previous_space;
+    if ((flags & MYR_SET_PREVIOUS) != 0u) {
+        uint row = myr_pages[page].previous + index * MYR_PREVIOUS_ROWS;
+        uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u], d = myr_rows[row + 3u];
+        if (d.w == myr_sets[0].space.frame) {
+            stored.basis = mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz));
+            stored.high = uintBitsToFloat(uvec3(a.w, b.w, c.w));
+            stored.low = uintBitsToFloat(d.xyz);
+        }
+    }
+    return myr_turn(space, flags, stored.basis) * local + myr_place(space, flags, stored.high, stored.low);
+}
+
+// The eye that LODs and thinning are measured from: the main camera's, in a shadow view too.
+vec3 myr_lod_eye() {
+    uint at = myr_draw_owner.w + MYR_DRAW_EYE;
+    return uintBitsToFloat(uvec3(myr_results[at], myr_results[at + 1u], myr_results[at + 2u]));
+}
+
+// xyz: what to scale local positions by, to cover for thinned neighbours. w: falls from 1 to 0
+// before the instance is itself thinned away.
+vec4 myr_thinning(MyrInstance instance) {
+    uint set = myr_draw_owner.x;
+    if (myr_sets[set].thin_start == 0.0)
+        return vec4(1.0);
+    float share = myr_kept_share(set, distance(instance.position, myr_lod_eye()));
+    return vec4(myr_growth(set, share), myr_presence(share, instance.rank));
+}
+
+#define myr_custom(instance) \
+    myr_custom_data[myr_pages[(instance).slot >> MYR_PAGE_BITS].custom + (instance).slot % MYR_PAGE_SIZE].value

@@ -1,0 +1,74 @@
+/* The host's hooks: every allocation and every error goes through here. */
+#ifndef MYR_BASE_ENV_H
+#define MYR_BASE_ENV_H
+
+#include <myriad/myriad.h>
+
+#ifdef __GNUC__
+#define MYR_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
+#define MYR_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define MYR_PRINTF(format_at, values_at)
+#define MYR_PREFETCH(address) ((void)(address))
+#endif
+
+#define MYR_NONE UINT32_MAX
+#define MYR_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define MYR_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MYR_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MYR_CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define MYR_ROUND_UP(a, b) (MYR_CEIL_DIV(a, b) * (b))
+
+#define MYR_TRY(call)                                                                              \
+    do {                                                                                           \
+        const myr_result tried = (call);                                                           \
+        if (tried != MYR_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+typedef struct myr_env {
+    myr_hooks hooks;
+    char message[512];
+} myr_env;
+
+myr_env myr_env_make(const myr_hooks *hooks);
+void myr_report(myr_env *env, myr_result result, const char *format, ...) MYR_PRINTF(3, 4);
+
+/* A macro, so that analysers see which value comes back. */
+#define MYR_FAIL(env, result, ...) (myr_report(env, result, __VA_ARGS__), (result))
+
+#define MYR_REQUIRE(env, pointer)                                                                  \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return MYR_FAIL(env, MYR_ERROR_ARGUMENT, "%s: `%s` must not be null.", __func__,       \
+                            #pointer);                                                             \
+    } while (0)
+
+/* Each checks that values are finite and lie from `least` to `most`. */
+myr_result myr_check_value(myr_env *env, const char *name, double value, double least, double most);
+myr_result myr_check_floats(myr_env *env, const char *name, const float *values, size_t count);
+myr_result myr_check_doubles(myr_env *env, const char *name, const double *values, size_t count);
+
+/* These report MYR_ERROR_MEMORY themselves when they return null. */
+void *myr_alloc(myr_env *env, size_t count, size_t size);
+void *myr_alloc_zeroed(myr_env *env, size_t count, size_t size);
+void myr_free(const myr_env *env, void *memory);
+
+#define MYR_LIST(type)                                                                             \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+myr_result myr_list_grow(myr_env *env, void *items_field, size_t *capacity, size_t needed,
+                         size_t size);
+
+/* Makes room for `total` items. Pushing into reserved room cannot fail. */
+#define MYR_RESERVE(env, list, total)                                                              \
+    ((total) <= (list)->capacity ? MYR_OK                                                          \
+                                 : myr_list_grow(env, (void *)&(list)->items, &(list)->capacity,   \
+                                                 total, sizeof((list)->items[0])))
+#define MYR_RESERVE_MORE(env, list, more) MYR_RESERVE(env, list, (list)->count + (more))
+#define MYR_PUSH(list) ((list)->items[(list)->count++])
+
+#endif

@@ -1,0 +1,106 @@
+#include "gpu/buffer.h"
+
+enum { SMALL_ARENA = 1 << 16 };
+
+void myr_buffer_barrier(const myr_device *device) {
+    device->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
+}
+
+static size_t bound_size(const myr_device *device) {
+    GLint64 size = 0;
+    device->gl.GetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
+    return (size_t)size;
+}
+
+static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, myr_contents contents,
+                         const char *label) {
+    const GladGLContext *gl = &device->gl;
+    myr_buffer fresh = {.size = size};
+    gl->GenBuffers(1, &fresh.name);
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, fresh.name);
+    gl->BufferData(GL_COPY_WRITE_BUFFER, (GLsizeiptr)size, NULL,
+                   contents == MYR_READ_BACK ? GL_STREAM_READ : GL_DYNAMIC_DRAW);
+    /* The error queue is the host's, so a failure is seen in the size. */
+    if (bound_size(device) != size) {
+        gl->DeleteBuffers(1, &fresh.name);
+        return MYR_FAIL(&device->env, MYR_ERROR_GPU_MEMORY,
+                        "No GPU memory for %g bytes of `%s`: free some, or use a smaller format.",
+                        (double)size, label);
+    }
+    gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
+    const size_t kept = contents < MYR_KEEP ? 0 : MYR_MIN(buffer->size, size);
+    if (kept > 0) {
+        myr_buffer_barrier(device);
+        gl->BindBuffer(GL_COPY_READ_BUFFER, buffer->name);
+        gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)kept);
+    }
+    if (contents == MYR_KEEP_AND_ZERO)
+        myr_buffer_zero(device, &fresh, kept, size - kept);
+    myr_buffer_free(device, buffer);
+    device->bytes += size;
+    *buffer = fresh;
+    return MYR_OK;
+}
+
+/* The first allocation is exact, which is what a bulk add wants. Later ones leave room. */
+myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t size,
+                              myr_contents contents, const char *label) {
+    if (size <= buffer->size)
+        return MYR_OK;
+    const size_t roomy = MYR_MIN(buffer->size + buffer->size / 4, device->limits.block_size);
+    return resize(device, buffer, MYR_ROUND_UP(MYR_MAX(size, roomy), 16), contents, label);
+}
+
+void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
+    if (buffer->name && !device->lost)
+        device->gl.DeleteBuffers(1, &buffer->name);
+    device->bytes -= buffer->size;
+    *buffer = (myr_buffer){0};
+}
+
+void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
+                      size_t size) {
+    if (size == 0)
+        return;
+    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    device->gl.BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+    device->uploaded_bytes += size;
+}
+
+void myr_buffer_zero(const myr_device *device, const myr_buffer *buffer, size_t offset,
+                     size_t size) {
+    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
+    device->gl.ClearBufferSubData(GL_COPY_WRITE_BUFFER, GL_R32UI, (GLintptr)offset,
+                                  (GLsizeiptr)size, GL_RED_INTEGER, GL_UNSIGNED_INT, NULL);
+}
+
+myr_result myr_buffer_measure(myr_device *device, GLuint name, size_t *size) {
+    if (!device->gl.IsBuffer(name))
+        return MYR_FAIL(&device->env, MYR_ERROR_ARGUMENT,
+                        "%u names no GL buffer: give all the geometry in buffers or all in arrays.",
+                        name);
+    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, name);
+    *size = bound_size(device);
+    return MYR_OK;
+}
+
+myr_arena myr_arena_make(size_t unit, size_t most_bytes, const char *label) {
+    return (myr_arena){
+        .ranges = {.limit = (uint32_t)MYR_MIN(most_bytes / MYR_MAX(unit, 1), INT32_MAX)},
+        .unit = unit,
+        .label = label,
+    };
+}
+
+void myr_arena_free(myr_device *device, myr_arena *arena) {
+    myr_buffer_free(device, &arena->buffer);
+    myr_free(&device->env, arena->ranges.holes.items);
+}
+
+myr_result myr_arena_fit(myr_device *device, myr_arena *arena) {
+    const size_t needed = arena->ranges.end * arena->unit;
+    if (arena->buffer.size <= MYR_MAX(4 * needed, SMALL_ARENA))
+        return myr_buffer_reserve(device, &arena->buffer, needed, MYR_KEEP, arena->label);
+    return resize(device, &arena->buffer, MYR_ROUND_UP(MYR_MAX(2 * needed, 1), 16), MYR_KEEP,
+                  arena->label);
+}

@@ -1,0 +1,50 @@
+/* The GL side of culling, and of the host's compute shaders. */
+#ifndef MYR_GPU_PASSES_H
+#define MYR_GPU_PASSES_H
+
+#include "gpu/buffer.h"
+
+/* The buffers that every cull shares. */
+typedef struct myr_workspace {
+    myr_buffer scratch;
+    myr_buffer tally; /* the counters, then two areas of sums */
+    uint32_t area_words, side, stale_words;
+} myr_workspace;
+
+/* The buffers in the order of the host's storage bindings. */
+typedef struct myr_storage_names {
+    GLuint records, pages, sets, results;
+} myr_storage_names;
+
+typedef struct myr_cull_job {
+    myr_storage_names storage;
+    GLuint plan, history, pyramid; /* the last two may be 0 */
+    myr_gpu_pass pass;
+    uint32_t groups, sum_rows;
+    bool attributes;
+} myr_cull_job;
+
+void myr_workspace_free(myr_device *device, myr_workspace *workspace);
+myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs,
+                                 uint32_t sum_rows);
+
+/* Runs both passes, in a workspace reserved for them. Changes MYR_STATE_PASSES. */
+void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_job *job);
+
+/* Checks the depth texture against the viewport in `pass`, completes `pass`, and sizes the
+ * pyramid. Changes MYR_STATE_TEXTURE and MYR_STATE_COPY. */
+myr_result myr_pyramid_prepare(myr_device *device, const myr_depth *depth, myr_gpu_pass *pass,
+                               myr_buffer *pyramid);
+void myr_pyramid_build(myr_device *device, const myr_gpu_pass *pass, const myr_buffer *pyramid);
+
+/* Changes MYR_STATE_HOST_BINDINGS. */
+void myr_bind_for_host(const myr_device *device, const myr_storage_names *storage);
+
+/* The stride of the current program's custom struct, or 0 if it reads none. */
+uint32_t myr_custom_stride(const myr_device *device);
+myr_result myr_check_custom_stride(myr_device *device, uint32_t stride, uint32_t custom_size);
+
+myr_result myr_run_host_compute(myr_device *device, const myr_storage_names *storage, uint32_t set,
+                                uint32_t custom_size, const uint32_t groups[3]);
+
+#endif

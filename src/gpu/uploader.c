@@ -1,0 +1,79 @@
+#include "gpu/uploader.h"
+
+#include <string.h>
+
+enum {
+    STAGED_WORDS = 1 << 17, /* at 4 words or more a patch, within any driver's dispatch limit */
+    PATCH_BYTES = 2048,     /* one work group's share */
+    DIRECT_BYTES = 1 << 16, /* from here, a call of its own costs less than a second copy */
+    DIRECT_PATCHES = 4,
+};
+
+myr_result myr_uploader_init(myr_device *device, myr_uploader *uploader, myr_buffer *scratch) {
+    *uploader = (myr_uploader){.device = device, .scratch = scratch};
+    uploader->words = myr_alloc(&device->env, STAGED_WORDS, sizeof(uint32_t));
+    if (!uploader->words)
+        return MYR_ERROR_MEMORY;
+    return myr_buffer_reserve(device, scratch, STAGED_WORDS * sizeof(uint32_t), MYR_DISCARD,
+                              "myriad scratch");
+}
+
+void myr_uploader_free(const myr_uploader *uploader) {
+    if (uploader->words)
+        myr_free(&uploader->device->env, uploader->words);
+}
+
+static uint32_t first_patch(const myr_uploader *uploader) {
+    return STAGED_WORDS - uploader->patch_count * MYR_PATCH_WORDS;
+}
+
+void myr_upload_flush(myr_uploader *uploader) {
+    myr_device *device = uploader->device;
+    uint32_t *patches = uploader->words + first_patch(uploader);
+    if (uploader->patch_count > DIRECT_PATCHES) {
+        const size_t patch_words = (size_t)uploader->patch_count * MYR_PATCH_WORDS;
+        memmove(uploader->words + uploader->word_count, patches, patch_words * sizeof *patches);
+        myr_buffer_write(device, uploader->scratch, 0, uploader->words,
+                         (uploader->word_count + patch_words) * sizeof *patches);
+        device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS,
+                                  uploader->target->name);
+        device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH,
+                                  uploader->scratch->name);
+        myr_device_dispatch(device, MYR_PROGRAM_PATCH,
+                            &(myr_gpu_pass){.jobs = uploader->word_count}, uploader->patch_count,
+                            1);
+        myr_buffer_barrier(device);
+    } else {
+        for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)
+            myr_buffer_write(device, uploader->target, patches[0] * sizeof *patches,
+                             uploader->words + patches[1], patches[2] * sizeof *patches);
+    }
+    uploader->word_count = uploader->patch_count = 0;
+}
+
+static void stage(myr_uploader *uploader, size_t offset, const void *data, size_t size) {
+    const uint32_t words = (uint32_t)(size / 4);
+    if (uploader->word_count + words + MYR_PATCH_WORDS > first_patch(uploader))
+        myr_upload_flush(uploader);
+    uploader->patch_count++;
+    uint32_t *patch = uploader->words + first_patch(uploader);
+    patch[0] = (uint32_t)(offset / 4);
+    patch[1] = uploader->word_count;
+    patch[2] = words;
+    memcpy(uploader->words + uploader->word_count, data, size);
+    uploader->word_count += words;
+}
+
+void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset, const void *data,
+                size_t size) {
+    if (size >= DIRECT_BYTES) {
+        myr_buffer_write(uploader->device, target, offset, data, size);
+        return;
+    }
+    if (target != uploader->target)
+        myr_upload_flush(uploader);
+    uploader->target = target;
+    for (size_t done = 0; done < size; done += PATCH_BYTES)
+        stage(uploader, offset + done, (const uint8_t *)data + done,
+              MYR_MIN(size - done, PATCH_BYTES));
+}

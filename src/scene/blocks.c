@@ -1,0 +1,185 @@
+#include "scene/blocks.h"
+
+enum { ROW = 16 };
+
+void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
+    for (size_t b = 0; b < blocks->list.count; b++) {
+        myr_arena_free(device, &blocks->list.items[b].records);
+        myr_arena_free(device, &blocks->list.items[b].headers);
+    }
+    myr_free(&device->env, blocks->list.items);
+}
+
+static size_t instance_size(const myr_layout *layout) {
+    return layout->start[MYR_COLUMN_POSITION];
+}
+
+uint32_t myr_blocks_plain_limit(const myr_device *device, const myr_layout *layout) {
+    const size_t fitting = device->limits.block_size / instance_size(layout) / 4 * 4;
+    return (uint32_t)MYR_MIN(fitting, (size_t)MYR_BLOCK_PAGES * MYR_PAGE_SIZE);
+}
+
+static void release(myr_blocks *blocks, myr_page *page) {
+    if (page->residence.rows.count == 0)
+        return;
+    myr_block *block = &blocks->list.items[page->residence.block];
+    myr_ranges_give_back(&block->records.ranges, page->residence.rows);
+    myr_ranges_give_back(&block->headers.ranges, page->residence.headers);
+    page->residence = (myr_residence){0};
+}
+
+void myr_blocks_evict(myr_blocks *blocks, myr_store *store) {
+    for (myr_page *page = store->changed; page; page = page->next_changed)
+        release(blocks, page);
+    for (size_t i = 0; i < store->pages.count; i++)
+        if (store->pages.items[i])
+            release(blocks, store->pages.items[i]);
+}
+
+/* Shaders see the buffer as an array of the custom struct, so a page starts on one. */
+static uint32_t row_alignment(const myr_layout *layout) {
+    uint32_t size = MYR_MAX(layout->size[MYR_COLUMN_CUSTOM], 1);
+    for (uint32_t row = ROW; row > 1 && size % 2 == 0; row /= 2)
+        size /= 2;
+    return size;
+}
+
+static myr_result try_block(myr_env *env, myr_blocks *blocks, const myr_layout *layout,
+                            myr_page *page) {
+    myr_block *block = &blocks->list.items[blocks->current];
+    myr_residence found = {.block = (uint32_t)blocks->current};
+    MYR_TRY(myr_ranges_take(env, &block->headers.ranges,
+                            MYR_CEIL_DIV(page->capacity, MYR_PAGE_SIZE), 1, &found.headers));
+    if (found.headers.count == 0)
+        return MYR_OK;
+    const myr_result result = myr_ranges_take(
+        env, &block->records.ranges, (uint32_t)(page->capacity * instance_size(layout) / ROW),
+        row_alignment(layout), &found.rows);
+    if (result == MYR_OK && found.rows.count > 0)
+        page->residence = found;
+    else
+        myr_ranges_give_back(&block->headers.ranges, found.headers);
+    return result;
+}
+
+static myr_result add_block(myr_device *device, myr_blocks *blocks) {
+    if (blocks->list.count > UINT16_MAX)
+        return MYR_FAIL(&device->env, MYR_ERROR_LIMIT,
+                        "The scene fills 65536 blocks: remove some.");
+    MYR_TRY(MYR_RESERVE_MORE(&device->env, &blocks->list, 1));
+    blocks->current = blocks->list.count;
+    MYR_PUSH(&blocks->list) = (myr_block){
+        myr_arena_make(ROW, device->limits.block_size, "myriad records"),
+        myr_arena_make(sizeof(myr_gpu_page), MYR_BLOCK_PAGES * sizeof(myr_gpu_page),
+                       "myriad pages"),
+    };
+    return MYR_OK;
+}
+
+static myr_result place(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
+                        myr_page *page) {
+    for (size_t tries = blocks->list.count; tries > 0; tries--) {
+        MYR_TRY(try_block(&device->env, blocks, layout, page));
+        if (page->residence.rows.count > 0)
+            return MYR_OK;
+        blocks->current = (blocks->current + 1) % blocks->list.count;
+    }
+    MYR_TRY(add_block(device, blocks));
+    return try_block(&device->env, blocks, layout, page);
+}
+
+myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *store) {
+    for (myr_page *page = store->changed; page; page = page->next_changed)
+        if (page->retired)
+            release(blocks, page);
+    for (myr_page *page = store->changed; page; page = page->next_changed) {
+        if (page->retired || page->residence.rows.count > 0)
+            continue;
+        MYR_TRY(place(device, blocks, &store->layout, page));
+        if (page->cell) {
+            page->cell->listed[page->place].block = (uint16_t)page->residence.block;
+            page->cell->listed[page->place].header = (uint16_t)page->residence.headers.first;
+        }
+    }
+    return MYR_OK;
+}
+
+myr_result myr_blocks_fit(myr_device *device, myr_blocks *blocks) {
+    for (size_t b = 0; b < blocks->list.count; b++) {
+        MYR_TRY(myr_arena_fit(device, &blocks->list.items[b].records));
+        MYR_TRY(myr_arena_fit(device, &blocks->list.items[b].headers));
+    }
+    return MYR_OK;
+}
+
+static bool lives_in(const myr_page *page, uint32_t block) {
+    return page && !page->retired && page->residence.block == block;
+}
+
+static size_t address_of(const myr_layout *layout, const myr_page *page, myr_column column,
+                         size_t index) {
+    return (size_t)page->residence.rows.first * ROW + myr_page_offset(layout, page, column, index);
+}
+
+static void upload_touch(myr_uploader *uploader, const myr_buffer *buffer, const myr_layout *layout,
+                         const myr_page *page, myr_touch touch) {
+    for (myr_column column = 0; column < MYR_COLUMN_POSITION; column++)
+        if (layout->size[column] > 0 && touch.columns >> column & 1u)
+            myr_upload(uploader, buffer, address_of(layout, page, column, touch.first),
+                       myr_page_at(layout, page, column, touch.first),
+                       (size_t)touch.count * layout->size[column]);
+}
+
+void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
+                               const myr_store *store) {
+    const myr_buffer *buffer = &blocks->list.items[block].records.buffer;
+    for (const myr_page *page = store->changed; page; page = page->next_changed) {
+        const uint32_t count = store->gpu_capacity ? page->capacity : page->count;
+        if (page->fresh && lives_in(page, block))
+            upload_touch(uploader, buffer, &store->layout, page,
+                         (myr_touch){.count = count, .columns = MYR_ALL_COLUMNS});
+    }
+    for (size_t i = 0; i < store->touched.count; i++) {
+        const myr_page *page = store->pages.items[store->touched.items[i].page];
+        if (lives_in(page, block) && !page->fresh)
+            upload_touch(uploader, buffer, &store->layout, page, store->touched.items[i]);
+    }
+}
+
+static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, uint32_t part) {
+    const size_t first = (size_t)part * MYR_PAGE_SIZE, custom = layout->size[MYR_COLUMN_CUSTOM];
+    myr_gpu_page header = {
+        .transforms = (uint32_t)(address_of(layout, page, MYR_COLUMN_TRANSFORM, first) / ROW),
+        .custom =
+            custom ? (uint32_t)(address_of(layout, page, MYR_COLUMN_CUSTOM, first) / custom) : 0,
+        .previous = (uint32_t)(address_of(layout, page, MYR_COLUMN_PREVIOUS, first) / ROW),
+        .count = page->count,
+    };
+    if (!page->cell) {
+        header.stride = page->capacity;
+        header.window[0] = (int32_t)part;
+        header.flags = MYR_PAGE_UNBOUNDED;
+        return header;
+    }
+    header.stride = (uint32_t)(address_of(layout, page, MYR_COLUMN_ID, 0) / ROW);
+    header.stretch = page->box.stretch;
+    header.flags = page->irregular ? MYR_PAGE_IRREGULAR : 0;
+    memcpy(header.window, page->cell->window, sizeof header.window);
+    memcpy(header.least, page->box.min, sizeof header.least);
+    memcpy(header.most, page->box.max, sizeof header.most);
+    return header;
+}
+
+/* Of a plain page's many headers, only the first has anything that changes. */
+void myr_blocks_upload_headers(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
+                               const myr_store *store) {
+    for (const myr_page *page = store->changed; page; page = page->next_changed) {
+        const uint32_t parts = page->fresh ? page->residence.headers.count : 1;
+        for (uint32_t part = 0; lives_in(page, block) && part < parts; part++) {
+            const myr_gpu_page header = header_of(&store->layout, page, part);
+            myr_upload(uploader, &blocks->list.items[block].headers.buffer,
+                       (page->residence.headers.first + part) * sizeof header, &header,
+                       sizeof header);
+        }
+    }
+}

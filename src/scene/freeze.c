@@ -1,0 +1,229 @@
+/* The commit: turns everything that the host has changed into this frame's scene. All that can
+ * fail comes first, and can be tried again. */
+#include "gpu/host_state.h"
+#include "scene/scene.h"
+
+#include <cglm/vec3.h>
+
+static myr_placement place(const myr_affine *parent, const myr_affine *inverse,
+                           const double origin[3]) {
+    myr_placement placement = {
+        .basis = *parent,
+        .inverse = *inverse,
+        .stretch = myr_affine_stretch(parent),
+        .inverse_stretch = myr_affine_stretch(inverse),
+        .mirrored = myr_affine_determinant(parent) < 0,
+    };
+    for (int k = 0; k < 3; k++) {
+        placement.anchor[k] = origin[k] - parent->columns[3][k];
+        placement.basis.columns[3][k] = placement.inverse.columns[3][k] = 0;
+    }
+    myr_affine_vector(inverse, placement.anchor, placement.anchor);
+    return placement;
+}
+
+/* Returns whether the space changed. */
+static bool advance_space(const myr_placement *placement, bool teleported, myr_gpu_space *space,
+                          myr_gpu_set *record) {
+    myr_gpu_space now = {.stretch = (float)placement->stretch};
+    for (int k = 0; k < 3; k++) {
+        now.anchor_high[k] = (float)placement->anchor[k];
+        now.anchor_low[k] = (float)(placement->anchor[k] - now.anchor_high[k]);
+        for (int c = 0; c < 3; c++)
+            now.basis[c][k] = (float)placement->basis.columns[c][k];
+    }
+    record->space = now;
+    record->previous_space = teleported ? now : *space;
+    *space = now;
+    bool moved = false;
+    for (int k = 0; k < 3; k++)
+        moved |= now.anchor_high[k] != record->previous_space.anchor_high[k] ||
+                 now.anchor_low[k] != record->previous_space.anchor_low[k] ||
+                 !glm_vec3_eqv(now.basis[k], record->previous_space.basis[k]);
+    return moved;
+}
+
+static float reach_of(const myr_shape *shape, float margin, const vec3 growth) {
+    vec3 corner, center;
+    for (int k = 0; k < 3; k++) {
+        corner[k] = (fabsf(shape->center[k]) + shape->half_size[k] + margin) * growth[k];
+        center[k] = shape->center[k];
+    }
+    const float most = fmaxf(growth[0], fmaxf(growth[1], growth[2]));
+    return fminf(glm_vec3_norm(corner), (glm_vec3_norm(center) + shape->radius + margin) * most) *
+           1.0002f;
+}
+
+static myr_gpu_set describe(const myr_set_data *set) {
+    const myr_shape *shape = set->model->shape;
+    const myr_set_options *options = &set->info.options;
+    const myr_thinning *thinning = &options->thinning;
+    const myr_store *store = &set->store;
+    myr_gpu_set record = {
+        .radius = shape->radius + shape->margin,
+        .margin = options->margin,
+        .step = store->layout.format == MYR_FORMAT_COMPACT ? (float)store->layout.step : 0,
+        .thin_start = thinning->start,
+        .thin_falloff = thinning->falloff > 0 ? thinning->falloff : 1,
+        .thin_least = thinning->least > 0 ? thinning->least : 1.0f / 32,
+        .draw_distance = options->draw_distance > 0 ? options->draw_distance : FLT_MAX,
+        .lod_reach = reach_of(shape, 0, (const vec3){1, 1, 1}),
+        .lod_radius = shape->radius,
+        .cross_fade = shape->cross_fade,
+        .lod_count = shape->lod_count,
+        .flags = store->layout.format | shape->flags | (set->has_parent ? MYR_SET_PARENT : 0) |
+                 (set->info.storage.keep_previous ? MYR_SET_PREVIOUS : 0) |
+                 (store->has_mirrored ? MYR_SET_MIRRORS : 0) |
+                 (thinning->by_id ? MYR_SET_THIN_BY_ID : 0),
+        .number = options->number,
+        .capacity = store->gpu_capacity,
+    };
+    vec3 growth;
+    for (int k = 0; k < 3; k++) {
+        record.center[k] = shape->center[k];
+        record.half_size[k] = shape->half_size[k] + shape->margin;
+        record.growth[k] = thinning->growth[k];
+        growth[k] = thinning->start > 0 ? powf(record.thin_least, -thinning->growth[k]) : 1;
+    }
+    record.reach = reach_of(shape, shape->margin, growth);
+    memcpy(record.lod_thresholds, shape->thresholds, sizeof record.lod_thresholds);
+    return record;
+}
+
+static myr_frozen_set freeze(const myr_set_data *set, myr_gpu_set *record) {
+    const myr_store *store = &set->store;
+    myr_frozen_set frozen = {
+        .placement = set->has_parent ? &set->placement : NULL,
+        .layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX,
+        .flags = record->flags,
+        .custom_size = set->info.storage.custom_size,
+        .reach = record->reach,
+        .margin = record->margin + record->step * (set->has_parent ? record->space.stretch : 1),
+        .draw_distance = record->draw_distance,
+    };
+    if (myr_store_is_plain(store) && store->pages.count > 0) {
+        const myr_page *page = store->pages.items[0];
+        frozen.block = page->residence.block;
+        frozen.first_header = record->first_page = page->residence.headers.first;
+        frozen.slots = store->gpu_capacity ? store->gpu_capacity : page->count;
+    } else if (store->tree.root != MYR_NONE) {
+        frozen.nodes = store->tree.nodes.items;
+        frozen.root = store->tree.root;
+        frozen.box = frozen.nodes[frozen.root].box;
+    }
+    if (!set->info.hidden && (frozen.nodes || frozen.slots > 0))
+        frozen.shape = set->model->shape;
+    return frozen;
+}
+
+static void upload_record(myr_scene *scene, size_t index, const myr_gpu_set *record) {
+    myr_upload(&scene->uploader, &scene->set_records, index * sizeof *record, record,
+               sizeof *record);
+}
+
+/* Returns whether the next commit must visit the set even if the host leaves it alone. */
+static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
+                       const double last_origin[3]) {
+    myr_set_data *set = myr_scene_set_at(scene, index);
+    myr_gpu_set record = describe(set);
+    bool moved = false;
+    if (set->has_parent) {
+        /* After a jump it is as if the set had been here already, seen from the last origin. */
+        if (set->teleported) {
+            const myr_placement before = place(&set->parent, &set->inverse, last_origin);
+            advance_space(&before, true, &set->space, &record);
+        }
+        set->placement = place(&set->parent, &set->inverse, origin);
+        moved = advance_space(&set->placement, false, &set->space, &record);
+    }
+    set->teleported = false;
+    scene->frozen.items[index] = freeze(set, &record);
+    upload_record(scene, index, &record);
+    myr_store_forget_changes(&scene->device.env, &set->store);
+    return moved || myr_store_untidy(&set->store);
+}
+
+static void finish_world(myr_scene *scene, const double origin[3]) {
+    const myr_affine identity = myr_affine_identity();
+    const bool first = scene->frame == 0, moved_before = scene->world_moved;
+    myr_gpu_set record = {0};
+    scene->world = place(&identity, &identity, origin);
+    scene->world_moved = advance_space(&scene->world, first, &scene->world_space, &record);
+    record.space.frame = (uint32_t)scene->frame + 1;
+    if (first || moved_before || scene->world_moved || scene->keeping_previous > 0)
+        upload_record(scene, 0, &record);
+}
+
+static void upload(myr_scene *scene, const double origin[3]) {
+    for (uint32_t block = 0; block < scene->blocks.list.count; block++) {
+        for (size_t i = 0; i < scene->queue.count; i++)
+            myr_blocks_upload_records(&scene->uploader, &scene->blocks, block,
+                                      &myr_scene_set_at(scene, scene->queue.items[i])->store);
+        for (size_t i = 0; i < scene->queue.count; i++)
+            myr_blocks_upload_headers(&scene->uploader, &scene->blocks, block,
+                                      &myr_scene_set_at(scene, scene->queue.items[i])->store);
+    }
+    double last_origin[3];
+    memcpy(last_origin, scene->frame ? scene->world.anchor : origin, sizeof last_origin);
+    finish_world(scene, origin);
+    const size_t count = scene->queue.count;
+    scene->queue.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t index = scene->queue.items[i];
+        myr_scene_set_at(scene, index)->queued = false;
+        if (finish_set(scene, index, origin, last_origin))
+            myr_scene_queue_set(scene, index);
+    }
+    myr_upload_flush(&scene->uploader);
+}
+
+static void free_destroyed(myr_scene *scene) {
+    size_t kept = 0;
+    for (size_t i = 0; i < scene->queue.count; i++) {
+        const uint32_t index = scene->queue.items[i];
+        if (myr_scene_set_at(scene, index)->destroyed) {
+            scene->frozen.items[index] = (myr_frozen_set){0};
+            myr_scene_free_set(scene, index);
+        } else {
+            scene->queue.items[kept++] = index;
+        }
+    }
+    scene->queue.count = kept;
+}
+
+static myr_result prepare(myr_scene *scene) {
+    myr_device *device = &scene->device;
+    const size_t records = MYR_MAX(scene->sets.slots.count, 1);
+    MYR_TRY(MYR_RESERVE(&device->env, &scene->frozen, records));
+    while (scene->frozen.count < records)
+        MYR_PUSH(&scene->frozen) = (myr_frozen_set){0};
+    free_destroyed(scene);
+    for (size_t i = 0; i < scene->queue.count; i++) {
+        myr_store *store = &myr_scene_set_at(scene, scene->queue.items[i])->store;
+        MYR_TRY(myr_store_commit(&device->env, store));
+        MYR_TRY(myr_blocks_place(device, &scene->blocks, store));
+    }
+    MYR_TRY(myr_blocks_fit(device, &scene->blocks));
+    return myr_buffer_reserve(device, &scene->set_records, records * sizeof(myr_gpu_set), MYR_KEEP,
+                              "myriad sets");
+}
+
+myr_result myr_scene_commit(myr_scene *scene, const double origin[3]) {
+    const double *last = scene->world.anchor;
+    const bool shifts = origin[0] != last[0] || origin[1] != last[1] || origin[2] != last[2];
+    for (uint32_t i = 0; shifts && scene->parents > 0 && i < scene->sets.slots.count; i++)
+        if (myr_scene_set_at(scene, i) && myr_scene_set_at(scene, i)->has_parent)
+            myr_scene_queue_set(scene, i);
+    MYR_TRY(prepare(scene));
+    const bool busy = scene->queue.count > 0;
+    myr_host_state state;
+    myr_state_save(&scene->device, busy ? MYR_STATE_PASSES : 0, busy ? "myriad upload" : NULL,
+                   &state);
+    if (busy)
+        myr_buffer_barrier(&scene->device);
+    upload(scene, origin);
+    myr_state_restore(&scene->device, &state);
+    myr_scene_free_retired(scene);
+    scene->frame++;
+    return MYR_OK;
+}

@@ -1,0 +1,86 @@
+/* Models and sets: what the host has asked for, and what the current frame was given. */
+#ifndef MYR_SCENE_SCENE_H
+#define MYR_SCENE_SCENE_H
+
+#include "base/pool.h"
+#include "gpu/passes.h"
+#include "scene/blocks.h"
+#include "scene/shape.h"
+#include "space/affine.h"
+
+typedef struct myr_model_data {
+    myr_shape *shape;
+    uint32_t users;
+} myr_model_data;
+
+/* A set's parent as of this frame. A point p of the set is at basis * (p - anchor). */
+typedef struct myr_placement {
+    myr_affine basis, inverse; /* with no translation */
+    double anchor[3], stretch, inverse_stretch;
+    bool mirrored;
+} myr_placement;
+
+typedef struct myr_set_data {
+    myr_store store;
+    myr_set_info info;
+    myr_model_data *model;
+    myr_affine parent, inverse;
+    bool has_parent, teleported, destroyed, queued;
+    myr_placement placement;
+    myr_gpu_space space;
+} myr_set_data;
+
+/* All that culling needs of a set, frozen by myr_frame_begin. */
+typedef struct myr_frozen_set {
+    const myr_shape *shape;         /* null if there is nothing to draw */
+    const myr_node *nodes;          /* null in a plain set */
+    const myr_placement *placement; /* null with no parent */
+    myr_box box;
+    uint32_t root, layers, flags, custom_size;
+    float reach, margin, draw_distance;
+    uint32_t block, first_header, slots; /* of a plain set */
+} myr_frozen_set;
+
+typedef struct myr_scene {
+    myr_device device;
+    myr_workspace workspace;
+    myr_uploader uploader;
+    myr_catalog catalog;
+    myr_blocks blocks;
+    myr_pool models, sets;
+    myr_shape *retired;
+    MYR_LIST(uint32_t) queue; /* the sets that the next commit must visit; has room for all */
+    MYR_LIST(myr_frozen_set) frozen;
+    myr_buffer set_records;
+    myr_placement world;
+    myr_gpu_space world_space;
+    bool world_moved;
+    uint32_t sets_made, parents, keeping_previous;
+    uint64_t frame;
+    bool in_frame, culled;
+} myr_scene;
+
+/* A context begins with its scene. */
+static inline myr_scene *myr_scene_of(myr_context *context) {
+    return (myr_scene *)context;
+}
+
+/* `scene` is zeroed, but for its device's env. Free it after a failure too. */
+myr_result myr_scene_init(myr_scene *scene, const myr_context_desc *desc);
+void myr_scene_free(myr_scene *scene);
+
+/* Changes MYR_STATE_COPY, and saves any other state itself. */
+myr_result myr_scene_commit(myr_scene *scene, const double origin[3]);
+
+myr_result myr_scene_find_set(myr_context *context, myr_set handle, myr_set_data **set);
+void myr_scene_queue_set(myr_scene *scene, uint32_t index);
+void myr_scene_retire_shape(myr_scene *scene, myr_shape *shape);
+void myr_scene_free_retired(myr_scene *scene);
+void myr_scene_free_set(myr_scene *scene, uint32_t index);
+myr_storage_names myr_scene_storage(const myr_scene *scene, uint32_t block, GLuint results);
+
+static inline myr_set_data *myr_scene_set_at(const myr_scene *scene, size_t index) {
+    return scene->sets.slots.items[index].object;
+}
+
+#endif

@@ -1,0 +1,69 @@
+/* Boxes of positions. They are floats rounded outwards, so they hold at any distance. */
+#ifndef MYR_SPACE_BOX_H
+#define MYR_SPACE_BOX_H
+
+#include "base/env.h"
+
+#include <math.h>
+
+typedef struct myr_box {
+    float min[3], max[3];
+    float stretch; /* the most that any instance inside lengthens a vector */
+} myr_box;
+
+static inline myr_box myr_box_empty(void) {
+    return (myr_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
+}
+
+static inline void myr_box_add(myr_box *box, const double point[3]) {
+    for (int k = 0; k < 3; k++) {
+        const float near_point = (float)point[k];
+        if (point[k] < box->min[k])
+            box->min[k] = near_point > point[k] ? nextafterf(near_point, -INFINITY) : near_point;
+        if (point[k] > box->max[k])
+            box->max[k] = near_point < point[k] ? nextafterf(near_point, INFINITY) : near_point;
+    }
+}
+
+static inline myr_box myr_box_union(const myr_box *a, const myr_box *b) {
+    myr_box both = {.stretch = MYR_MAX(a->stretch, b->stretch)};
+    for (int k = 0; k < 3; k++) {
+        both.min[k] = MYR_MIN(a->min[k], b->min[k]);
+        both.max[k] = MYR_MAX(a->max[k], b->max[k]);
+    }
+    return both;
+}
+
+static inline bool myr_box_holds(const myr_box *box, const double point[3]) {
+    int outside = 0;
+    for (int k = 0; k < 3; k++)
+        outside |= (point[k] < box->min[k]) | (point[k] > box->max[k]);
+    return !outside;
+}
+
+static inline bool myr_boxes_meet(const myr_box *a, const myr_box *b) {
+    for (int k = 0; k < 3; k++)
+        if (a->max[k] < b->min[k] || b->max[k] < a->min[k])
+            return false;
+    return true;
+}
+
+static inline double myr_box_nearest_squared(const myr_box *box, const double point[3]) {
+    double sum = 0;
+    for (int k = 0; k < 3; k++) {
+        const double gap = MYR_MAX(box->min[k] - point[k], point[k] - box->max[k]);
+        sum += gap > 0 ? gap * gap : 0;
+    }
+    return sum;
+}
+
+static inline double myr_box_farthest_squared(const myr_box *box, const double point[3]) {
+    double sum = 0;
+    for (int k = 0; k < 3; k++) {
+        const double gap = MYR_MAX(point[k] - box->min[k], box->max[k] - point[k]);
+        sum += gap * gap;
+    }
+    return sum;
+}
+
+#endif

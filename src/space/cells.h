@@ -1,0 +1,37 @@
+/* The upkeep of a store's pages and cells, shared by its edits, its commit and its sorting. */
+#ifndef MYR_SPACE_CELLS_H
+#define MYR_SPACE_CELLS_H
+
+#include "space/store.h"
+
+#define MYR_CELL_SIZE 4096u /* instances, when newly sorted */
+
+/* An item's ref is a slot, or a journal entry with this bit. */
+#define MYR_IN_JOURNAL 0x80000000u
+
+/* Admitting into reserved room, and retiring, cannot fail. */
+myr_result myr_pages_reserve(myr_env *env, myr_store *store, size_t more);
+void myr_pages_admit(myr_store *store, myr_page *page);
+void myr_pages_retire(myr_store *store, myr_page *page);
+void myr_pages_note_change(myr_store *store, myr_page *page);
+
+void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place);
+void myr_cell_destroy(const myr_env *env, myr_store *store, myr_cell *cell);
+myr_box myr_cell_box(const myr_cell *cell);
+
+/* Whether a compact cell can express the position. Any other cell can. */
+bool myr_cell_reaches(const myr_store *store, const myr_cell *cell, const double position[3]);
+
+/* Widens a page's bounds and flags for a record in it. Returns whether they changed. */
+bool myr_page_include(myr_store *store, myr_record record, const double position[3]);
+
+/* Replaces `cells` by newly sorted ones that also hold the `entry_count` waiting journal entries,
+ * which is all of them or none. On failure nothing has changed. */
+myr_result myr_cells_sort(myr_env *env, myr_store *store, myr_cell *const *cells, size_t cell_count,
+                          size_t entry_count);
+
+/* A cell centred on a box, with no page yet and not in the tree. */
+myr_cell *myr_cell_create(myr_env *env, const myr_store *store, const double min[3],
+                          const double max[3]);
+
+#endif

@@ -1,0 +1,316 @@
+/* Moves the journal into the cells, at a cost that follows the size of the journal. */
+#include "space/cells.h"
+
+enum {
+    FIRST_STRAY_CAPACITY = 16,
+    LEAST_BULK = 64,     /* fewer new instances than this are not worth a sort */
+    TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
+    SMALL_JOURNAL = 64,
+};
+
+static void touch(myr_store *store, myr_record record) {
+    if (!record.page->fresh)
+        MYR_PUSH(&store->touched) =
+            (myr_touch){record.page->number, record.index, 1, MYR_ALL_COLUMNS};
+}
+
+static void note_wear(myr_store *store, myr_cell *cell) {
+    const bool loose = cell->strays > cell->count / 4 + 32;
+    const bool empty = cell->capacity > cell->count + cell->count / 2 + 64;
+    if (cell->link || !(loose || empty))
+        return;
+    cell->next = store->worn;
+    if (cell->next)
+        cell->next->link = &cell->next;
+    cell->link = &store->worn;
+    store->worn = cell;
+}
+
+static void set_count(myr_store *store, myr_page *page, uint32_t count) {
+    page->cell->count += count - page->count;
+    page->count = count;
+    page->cell->listed[page->place].count = (uint16_t)count;
+    myr_pages_note_change(store, page);
+    note_wear(store, page->cell);
+}
+
+static void write_record(myr_store *store, myr_record to, myr_record from,
+                         const double position[3]) {
+    myr_record_copy(to, from);
+    touch(store, to);
+    if (!myr_page_include(store, to, position))
+        return;
+    myr_pages_note_change(store, to.page);
+    const myr_box *known = &store->tree.nodes.items[to.page->cell->node].box;
+    if (!myr_box_holds(known, position) || to.page->box.stretch > known->stretch) {
+        const myr_box grown = myr_box_union(known, &to.page->box);
+        myr_tree_refit(&store->tree, to.page->cell->node, &grown);
+    }
+}
+
+/* The page's last instance fills the gap. */
+static void take_out(const myr_env *env, myr_store *store, myr_identity *identity) {
+    const myr_record gap = myr_store_slot(store, identity->slot);
+    myr_page *page = gap.page;
+    myr_cell *cell = page->cell;
+    const myr_record last = {&store->layout, page, page->count - 1};
+    if (last.index != gap.index) {
+        myr_record_copy(gap, last);
+        store->ids.items[myr_record_id(gap)].slot = identity->slot;
+        touch(store, gap);
+    }
+    identity->slot = MYR_NONE;
+    set_count(store, page, page->count - 1);
+    if (cell->count == 0) {
+        myr_cell_destroy(env, store, cell);
+    } else if (page->count == 0) {
+        cell->capacity -= page->capacity;
+        myr_cell_attach(cell, cell->pages[--cell->page_count], page->place);
+        myr_pages_retire(store, page);
+    }
+}
+
+static void free_id(myr_store *store, uint32_t id) {
+    store->ids.items[id].slot = store->first_free_id;
+    store->ids.items[id].pending = 0;
+    store->first_free_id = id;
+}
+
+static bool may_stay(const myr_store *store, const myr_page *page, const double position[3]) {
+    const myr_box *home =
+        page->strays ? &store->tree.nodes.items[page->cell->node].box : &page->home;
+    return myr_box_holds(home, position) && myr_cell_reaches(store, page->cell, position);
+}
+
+typedef struct homeless {
+    size_t count, departures;
+    myr_box box;
+} homeless;
+
+/* Deals with removals, and with edits that leave an instance in its page. */
+static homeless settle_in_place(const myr_env *env, myr_store *store) {
+    homeless rest = {.box = myr_box_empty()};
+    for (uint32_t entry = 0; entry < store->journal->count; entry++) {
+        const myr_record edited = myr_store_entry(store, entry);
+        const uint32_t id = myr_record_id(edited);
+        myr_identity *identity = &store->ids.items[id];
+        if (identity->pending != entry + 1)
+            continue;
+        const bool lives = myr_identity_lives(identity);
+        double position[3];
+        myr_record_position(edited, position);
+        if (identity->slot != MYR_NONE) {
+            const myr_record placed = myr_store_slot(store, identity->slot);
+            if (lives && may_stay(store, placed.page, position)) {
+                write_record(store, placed, edited, position);
+                identity->pending = 0;
+                continue;
+            }
+            take_out(env, store, identity);
+            rest.departures++;
+        }
+        if (lives) {
+            rest.count++;
+            myr_box_add(&rest.box, position);
+        } else {
+            free_id(store, id);
+        }
+    }
+    return rest;
+}
+
+typedef struct nearest {
+    const double *position;
+    myr_cell *cell;
+    double squared;
+} nearest;
+
+static void find_nearest(const myr_store *store, const myr_node *node, double squared,
+                         nearest *best) {
+    if (squared >= best->squared)
+        return;
+    if (node->leaf) {
+        if (myr_cell_reaches(store, node->leaf, best->position))
+            *best = (nearest){best->position, node->leaf, squared};
+        return;
+    }
+    const myr_node *pair[2];
+    double gaps[2];
+    for (int c = 0; c < 2; c++) {
+        pair[c] = &store->tree.nodes.items[node->children[c]];
+        gaps[c] = myr_box_nearest_squared(&pair[c]->box, best->position);
+    }
+    const int first = gaps[1] < gaps[0];
+    find_nearest(store, pair[first], gaps[first], best);
+    find_nearest(store, pair[!first], gaps[!first], best);
+}
+
+static myr_cell *nearest_cell(const myr_store *store, const double position[3]) {
+    const double window = UINT16_MAX * store->layout.step;
+    nearest best = {position, NULL,
+                    store->layout.format == MYR_FORMAT_COMPACT ? 3 * window * window : INFINITY};
+    if (store->tree.root != MYR_NONE)
+        find_nearest(store, &store->tree.nodes.items[store->tree.root], 0, &best);
+    return best.cell;
+}
+
+/* A page that is home to the position and has room; or else a page of strays that can have. */
+static myr_page *choose_page(const myr_cell *cell, const double position[3]) {
+    myr_page *strays = NULL;
+    for (uint32_t p = 0; p < cell->page_count; p++) {
+        if (cell->listed[p].count == MYR_PAGE_SIZE)
+            continue;
+        myr_page *page = cell->pages[p];
+        if (page->strays)
+            strays = page;
+        else if (page->count < page->capacity && myr_box_holds(&page->home, position))
+            return page;
+    }
+    return strays;
+}
+
+/* Gives the cell a new page of strays, or a larger one in place of `full`. */
+static myr_result make_room(myr_env *env, myr_store *store, myr_cell *cell, myr_page *full,
+                            myr_page **page) {
+    MYR_TRY(myr_pages_reserve(env, store, 1));
+    *page = full ? myr_page_clone(env, &store->layout, full, 2 * (size_t)full->capacity, false)
+                 : myr_page_create(env, &store->layout, FIRST_STRAY_CAPACITY, false);
+    if (!*page)
+        return MYR_ERROR_MEMORY;
+    (*page)->strays = true;
+    cell->capacity += (*page)->capacity - (full ? full->capacity : 0);
+    myr_cell_attach(cell, *page, full ? full->place : cell->page_count++);
+    /* The number that was retired last is admitted first, so the slots stay as they are. */
+    if (full)
+        myr_pages_retire(store, full);
+    myr_pages_admit(store, *page);
+    return MYR_OK;
+}
+
+static myr_result start_cell(myr_env *env, myr_store *store, const double position[3],
+                             myr_page **page) {
+    MYR_TRY(myr_tree_reserve(env, &store->tree, 1));
+    myr_cell *cell = myr_cell_create(env, store, position, position);
+    if (!cell)
+        return MYR_ERROR_MEMORY;
+    const myr_result result = make_room(env, store, cell, NULL, page);
+    if (result != MYR_OK) {
+        myr_free(env, cell);
+        return result;
+    }
+    myr_box box = myr_box_empty();
+    myr_box_add(&box, position);
+    cell->node = myr_tree_insert(&store->tree, cell, &box);
+    return MYR_OK;
+}
+
+static myr_result find_room(myr_env *env, myr_store *store, const double position[3],
+                            myr_page **page) {
+    for (;;) {
+        myr_cell *cell = nearest_cell(store, position);
+        if (!cell)
+            return start_cell(env, store, position, page);
+        *page = choose_page(cell, position);
+        if (*page && (*page)->count < (*page)->capacity)
+            return MYR_OK;
+        if (*page || cell->page_count < MYR_CELL_PAGES)
+            return make_room(env, store, cell, *page, page);
+        MYR_TRY(myr_cells_sort(env, store, &cell, 1, 0));
+    }
+}
+
+static myr_result place_singly(myr_env *env, myr_store *store) {
+    for (uint32_t entry = 0; entry < store->journal->count; entry++) {
+        if (!myr_store_entry_waits(store, entry))
+            continue;
+        const myr_record waiting = myr_store_entry(store, entry);
+        double position[3];
+        myr_page *page = NULL;
+        myr_record_position(waiting, position);
+        MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, 1));
+        MYR_TRY(find_room(env, store, position, &page));
+        myr_identity *identity = &store->ids.items[myr_record_id(waiting)];
+        identity->slot = page->number << MYR_PAGE_BITS | page->count;
+        identity->pending = 0;
+        write_record(store, (myr_record){&store->layout, page, page->count}, waiting, position);
+        page->cell->strays += page->strays;
+        set_count(store, page, page->count + 1);
+    }
+    return MYR_OK;
+}
+
+typedef struct overlap {
+    const myr_box *box;
+    MYR_LIST(myr_cell *) cells;
+    size_t count, most;
+} overlap;
+
+static myr_result find_overlap(myr_env *env, const myr_tree *tree, uint32_t index, overlap *found) {
+    const myr_node *node = &tree->nodes.items[index];
+    if (found->count > found->most || !myr_boxes_meet(&node->box, found->box))
+        return MYR_OK;
+    if (!node->leaf) {
+        MYR_TRY(find_overlap(env, tree, node->children[0], found));
+        return find_overlap(env, tree, node->children[1], found);
+    }
+    MYR_TRY(MYR_RESERVE_MORE(env, &found->cells, 1));
+    myr_cell *cell = MYR_PUSH(&found->cells) = node->leaf;
+    found->count += cell->count;
+    return MYR_OK;
+}
+
+/* Many at once are sorted together with the cells that they fall among, if those are not many
+ * more. */
+static myr_result place(myr_env *env, myr_store *store, const homeless *waiting) {
+    const bool empty = store->tree.root == MYR_NONE;
+    if (waiting->count < (empty ? 1 : LEAST_BULK))
+        return waiting->count ? place_singly(env, store) : MYR_OK;
+    overlap found = {.box = &waiting->box, .most = 3 * waiting->count};
+    myr_result result = empty ? MYR_OK : find_overlap(env, &store->tree, store->tree.root, &found);
+    if (result == MYR_OK)
+        result = found.count > found.most ? place_singly(env, store)
+                                          : myr_cells_sort(env, store, found.cells.items,
+                                                           found.cells.count, waiting->count);
+    myr_free(env, (void *)found.cells.items);
+    return result;
+}
+
+static myr_result tidy(myr_env *env, myr_store *store, size_t changes) {
+    for (size_t sorted = 0; store->worn && sorted <= changes * TIDY_PER_CHANGE;) {
+        myr_cell *cells[2] = {store->worn, myr_tree_sibling(&store->tree, store->worn->node)};
+        const bool merge = cells[1] && cells[0]->count + cells[1]->count <= MYR_CELL_SIZE * 3 / 4;
+        sorted += cells[0]->count + (merge ? cells[1]->count : 0);
+        MYR_TRY(myr_cells_sort(env, store, cells, merge ? 2 : 1, 0));
+    }
+    return MYR_OK;
+}
+
+bool myr_store_untidy(const myr_store *store) {
+    return store->worn || (store->journal && store->journal->capacity > SMALL_JOURNAL);
+}
+
+/* A journal is kept while it is in good use, so that steady editing allocates nothing. */
+static void empty_journal(const myr_env *env, myr_store *store) {
+    myr_page *journal = store->journal;
+    if (journal->capacity > SMALL_JOURNAL && journal->count < journal->capacity / 8) {
+        myr_free(env, journal);
+        store->journal = NULL;
+    } else {
+        journal->count = 0;
+    }
+}
+
+myr_result myr_store_commit(myr_env *env, myr_store *store) {
+    while (store->removed.count > 0)
+        free_id(store, store->removed.items[--store->removed.count]);
+    size_t changes = 0;
+    if (store->journal) {
+        if (store->tree.root != MYR_NONE)
+            MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, store->journal->count));
+        const homeless waiting = settle_in_place(env, store);
+        MYR_TRY(place(env, store, &waiting));
+        changes = waiting.count + waiting.departures;
+        empty_journal(env, store);
+    }
+    return tidy(env, store, changes);
+}

@@ -1,0 +1,71 @@
+/* Instances in columns, laid out in memory exactly as on the GPU. */
+#ifndef MYR_SPACE_PAGE_H
+#define MYR_SPACE_PAGE_H
+
+#include "base/ranges.h"
+#include "layout.h"
+#include "space/box.h"
+
+typedef enum myr_column {
+    MYR_COLUMN_CUSTOM, /* first, so that aligning a page aligns it */
+    MYR_COLUMN_TRANSFORM,
+    MYR_COLUMN_SCALE, /* a plain record's second and third rows */
+    MYR_COLUMN_ROTATION,
+    MYR_COLUMN_PREVIOUS,
+    MYR_COLUMN_ID,       /* compact only */
+    MYR_COLUMN_POSITION, /* compact only, and only in a journal: it has no cell to be relative to */
+    MYR_COLUMNS
+} myr_column;
+
+#define MYR_ALL_COLUMNS ((1u << MYR_COLUMN_POSITION) - 1)
+
+typedef struct myr_layout {
+    myr_format format;
+    double step;
+    uint32_t size[MYR_COLUMNS];      /* bytes an instance */
+    uint32_t start[MYR_COLUMNS + 1]; /* the sum of the sizes before */
+} myr_layout;
+
+/* Where the scene has put a page on the GPU. Nowhere, while `rows` is empty. */
+typedef struct myr_residence {
+    uint32_t block;
+    myr_range rows, headers;
+} myr_residence;
+
+typedef struct myr_page {
+    uint8_t *data;
+    uint32_t capacity, count;
+    myr_box box;
+    myr_box home; /* how far an instance may move and stay */
+    struct myr_cell *cell;
+    uint32_t number;
+    uint8_t place; /* in the cell */
+    bool irregular;
+    bool strays;  /* takes what fits nowhere else in the cell */
+    bool fresh;   /* none of it is on the GPU yet */
+    bool retired; /* waiting to be freed by whoever owns its residence */
+    bool changed; /* in the store's chain of changed pages */
+    struct myr_page *next_changed;
+    myr_residence residence;
+} myr_page;
+
+myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout *layout);
+
+/* The capacity is rounded up to keep every column on a 16-byte row. Free it with myr_free. */
+myr_page *myr_page_create(myr_env *env, const myr_layout *layout, size_t capacity, bool journal);
+
+/* A larger page with the same instances and bounds, on neither the GPU nor any chain. */
+myr_page *myr_page_clone(myr_env *env, const myr_layout *layout, const myr_page *page,
+                         size_t capacity, bool journal);
+
+static inline size_t myr_page_offset(const myr_layout *layout, const myr_page *page,
+                                     myr_column column, size_t index) {
+    return (size_t)page->capacity * layout->start[column] + index * layout->size[column];
+}
+
+static inline void *myr_page_at(const myr_layout *layout, const myr_page *page, myr_column column,
+                                size_t index) {
+    return page->data + myr_page_offset(layout, page, column, index);
+}
+
+#endif

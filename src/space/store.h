@@ -1,0 +1,93 @@
+/* A set's instances on the CPU, with no GL.
+ *
+ * Edits go to a journal and reach the cells only in myr_store_commit, so the tree always describes
+ * what the GPU has. A plain store has no cells: its one page is edited in place. */
+#ifndef MYR_SPACE_STORE_H
+#define MYR_SPACE_STORE_H
+
+#include "space/record.h"
+#include "space/tree.h"
+
+typedef struct myr_identity {
+    uint32_t slot;       /* MYR_NONE until placed; in a free id, the next free one */
+    uint32_t pending;    /* its journal entry + 1, or 0 */
+    uint32_t generation; /* odd while it lives */
+} myr_identity;
+
+/* Records that differ from the GPU's copy. */
+typedef struct myr_touch {
+    uint32_t page, first, count, columns;
+} myr_touch;
+
+typedef struct myr_store {
+    myr_layout layout;
+    uint32_t salt;         /* added to generations, so that another set's handles do not match */
+    uint32_t most;         /* ids */
+    uint32_t gpu_capacity; /* see myr_storage */
+    uint32_t count;
+    bool has_mirrored;
+    MYR_LIST(myr_identity) ids;
+    uint32_t first_free_id;
+    myr_page *journal;
+    MYR_LIST(uint32_t) removed; /* a plain store's ids that the next commit frees */
+
+    MYR_LIST(myr_page *) pages; /* by number; null where free */
+    MYR_LIST(uint32_t) free_pages;
+    myr_tree tree;
+    myr_cell *worn;
+
+    /* For whoever uploads: pages whose header changed, new and retired ones among them. */
+    myr_page *changed;
+    MYR_LIST(myr_touch) touched;
+} myr_store;
+
+myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *storage);
+void myr_store_free(const myr_env *env, myr_store *store);
+
+/* These behave as the myr_set_ functions do. `frame` is the one that will show the edit. */
+myr_result myr_store_add(myr_env *env, myr_store *store, const myr_instances *instances,
+                         myr_instance *handles, uint32_t frame);
+myr_result myr_store_update(myr_env *env, myr_store *store, const myr_instance *handles,
+                            const myr_instances *instances, uint32_t frame);
+myr_result myr_store_hide(myr_env *env, myr_store *store, const myr_instance *handles, size_t count,
+                          bool hidden);
+myr_result myr_store_remove(myr_env *env, myr_store *store, const myr_instance *handles,
+                            size_t count);
+myr_result myr_store_read(myr_env *env, const myr_store *store, const myr_instance *handles,
+                          size_t count, myr_instance_state *states, void *custom);
+myr_result myr_store_handle(myr_env *env, const myr_store *store, uint32_t id,
+                            myr_instance *handle);
+
+/* Places the journal's entries and tidies some worn cells. After a failure, what is left stays in
+ * the journal. */
+myr_result myr_store_commit(myr_env *env, myr_store *store);
+
+/* Whether a commit has tidying to do even with no new edit. */
+bool myr_store_untidy(const myr_store *store);
+
+/* Frees the retired pages and starts a new record of changes. */
+void myr_store_forget_changes(const myr_env *env, myr_store *store);
+
+static inline bool myr_store_is_plain(const myr_store *store) {
+    return store->layout.format == MYR_FORMAT_PLAIN;
+}
+
+static inline bool myr_identity_lives(const myr_identity *identity) {
+    return identity->generation % 2 == 1;
+}
+
+static inline myr_record myr_store_slot(const myr_store *store, uint32_t slot) {
+    return (myr_record){&store->layout, store->pages.items[slot >> MYR_PAGE_BITS],
+                        slot % MYR_PAGE_SIZE};
+}
+
+static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry) {
+    return (myr_record){&store->layout, store->journal, entry};
+}
+
+/* A journal entry is spent once a commit has dealt with it. */
+static inline bool myr_store_entry_waits(const myr_store *store, uint32_t entry) {
+    return store->ids.items[myr_record_id(myr_store_entry(store, entry))].pending == entry + 1;
+}
+
+#endif

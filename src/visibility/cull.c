@@ -1,0 +1,254 @@
+/* The public culling functions: cameras in, dispatches out. */
+#include "gpu/host_state.h"
+#include "visibility/plan.h"
+
+static myr_view_data *view_at(const myr_context *context, myr_view handle) {
+    return context->views.slots.items[handle.index].object;
+}
+
+static myr_result check_cameras(myr_context *context, const myr_camera *cameras, uint32_t count) {
+    myr_env *env = &context->scene.device.env;
+    myr_view_data *view = NULL;
+    const uint64_t call = ++context->calls;
+    for (uint32_t i = 0; i < count; i++) {
+        MYR_TRY(myr_find_view(context, cameras[i].view, &view));
+        MYR_TRY(myr_camera_check(env, &cameras[i]));
+        if (view->call == call)
+            return MYR_FAIL(env, MYR_ERROR_ARGUMENT, "Give each camera a view of its own.");
+        view->call = call;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (cameras[i].lod_view.index == 0)
+            continue;
+        MYR_TRY(myr_find_view(context, cameras[i].lod_view, &view));
+        if (view->call != call && view->culled_in != context->scene.frame)
+            return MYR_FAIL(env, MYR_ERROR_ORDER,
+                            "Cull the `lod_view` in the same call, or earlier in the frame.");
+    }
+    return MYR_OK;
+}
+
+/* However often a view is culled in a frame, its hysteresis goes on from the frame before. */
+static void take_camera(const myr_scene *scene, const myr_camera *camera, myr_view_data *view) {
+    view->camera = *camera;
+    view->camera.occlusion &= !camera->no_culling;
+    view->culled_in = 0;
+    view->late_done = false;
+    myr_lens_make(camera, &view->lens);
+    if (view->seen_in != scene->frame) {
+        view->has_last_trail = view->seen_in != 0;
+        view->last_trail = view->trail;
+    }
+    view->seen_in = scene->frame;
+    double eye[3];
+    for (int k = 0; k < 3; k++)
+        eye[k] = scene->world.anchor[k] + view->lens.eye[k];
+    myr_trail_follow(view->has_last_trail && !camera->cut ? &view->last_trail : NULL, eye,
+                     myr_camera_hysteresis(camera), &view->trail);
+}
+
+static myr_gpu_view describe(const myr_context *context, const myr_view_data *view,
+                             const myr_view_data *lod_view) {
+    const myr_camera *camera = &view->camera, *lod_camera = &lod_view->camera;
+    const myr_lens *lens = &view->lens;
+    const float pixels = (float)lod_view->lens.pixels;
+    const float bias =
+        context->lod_bias + camera->lod_bias + (view == lod_view ? 0 : lod_camera->lod_bias);
+    const float lod_pixels = camera->lod_pixels > 0 ? camera->lod_pixels : lod_camera->lod_pixels;
+    myr_gpu_view out = {
+        .plane_count = lens->frustum.count,
+        .flags = (camera->occlusion ? MYR_VIEW_OCCLUSION : 0) |
+                 (lens->parallel ? MYR_VIEW_PARALLEL : 0) |
+                 (lod_view->lens.parallel ? MYR_VIEW_LOD_PARALLEL : 0),
+        .lod_scale = exp2f(-bias),
+        .error_scale = pixels / (lod_pixels > 0 ? lod_pixels : 1),
+        .lag_scale = 1 / (1 - myr_camera_hysteresis(lod_camera)),
+        .least_size = pixels > 0 ? camera->min_pixels / (2 * pixels) : 0,
+        .tally = context->meter.current ? view->index * MYR_TALLY_WORDS : UINT32_MAX,
+        .guard = camera->jitter + 2 * context->scene.device.limits.subpixel,
+        .far_depth = camera->reversed_depth ? 0.0f : 1.0f,
+    };
+    for (uint32_t p = 0; p < lens->frustum.count; p++) {
+        const myr_plane *plane = &lens->frustum.planes[p];
+        for (int k = 0; k < 3; k++) {
+            out.planes[p][k] = (float)plane->normal[k];
+            out.slacks[p][k] = (float)plane->slacks[k];
+        }
+        out.planes[p][3] = (float)plane->offset;
+    }
+    for (int k = 0; k < 3; k++) {
+        out.eye[k] = (float)lens->eye[k];
+        out.lod_eye[k] = (float)lod_view->lens.eye[k];
+        for (uint32_t octave = 0; octave < MYR_LOD_OCTAVES; octave++)
+            out.lod_eyes[octave][k] =
+                (float)(lod_view->trail.eyes[octave][k] - context->scene.world.anchor[k]);
+    }
+    for (int i = 0; i < 16; i++)
+        out.to_pixels[i / 4][i % 4] = (float)lens->to_pixels[i % 4][i / 4];
+    return out;
+}
+
+static myr_result reserve_history(myr_scene *scene, myr_view_data *view, uint32_t block) {
+    MYR_TRY(MYR_RESERVE(&scene->device.env, &view->history, (size_t)block + 1));
+    while (view->history.count <= block)
+        MYR_PUSH(&view->history) = (myr_buffer){0};
+    const size_t pages = scene->blocks.list.items[block].headers.ranges.end;
+    return myr_buffer_reserve(&scene->device, &view->history.items[block],
+                              pages * MYR_HISTORY_WORDS * 4, MYR_KEEP_AND_ZERO, "myriad history");
+}
+
+static uint32_t append(myr_context *context, const void *items, size_t count, size_t size) {
+    const size_t at = context->plan_words.count;
+    if (count > 0)
+        memcpy(context->plan_words.items + at, items, count * size);
+    context->plan_words.count += count * size / 4;
+    return (uint32_t)at;
+}
+
+static myr_result upload_wave(myr_context *context, myr_wave *wave) {
+    myr_scene *scene = &context->scene;
+    myr_device *device = &scene->device;
+    const size_t most_words = sizeof wave->views / 4 + wave->segments.count * MYR_SEGMENT_WORDS +
+                              wave->orders.count * MYR_ORDER_WORDS + wave->jobs.count;
+    const uint32_t draws = MYR_ROUND_UP(wave->entries * myr_wave_entry_words(wave), MYR_DRAW_WORDS);
+    const size_t result_words =
+        draws + (size_t)wave->draws * MYR_DRAW_WORDS * (wave->occluder ? 2 : 1);
+    MYR_TRY(MYR_RESERVE(&device->env, &context->plan_words, most_words));
+    MYR_TRY(myr_buffer_reserve(device, &wave->plan, most_words * 4, MYR_DISCARD, "myriad plan"));
+    MYR_TRY(myr_buffer_reserve(device, &wave->results, result_words * 4, MYR_DISCARD,
+                               "myriad results"));
+    MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count,
+                                  wave->sum_rows));
+    if (wave->occluder)
+        MYR_TRY(reserve_history(scene, wave->occluder, wave->block));
+
+    context->plan_words.count = 0;
+    append(context, wave->views, wave->view_count, sizeof *wave->views);
+    wave->pass = (myr_gpu_pass){.job_count = (uint32_t)wave->jobs.count, .draws = draws};
+    wave->pass.segments =
+        append(context, wave->segments.items, wave->segments.count, sizeof(myr_gpu_segment));
+    wave->pass.orders =
+        append(context, wave->orders.items, wave->orders.count, sizeof(myr_gpu_order));
+    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint32_t));
+    myr_buffer_write(device, &wave->plan, 0, context->plan_words.items,
+                     context->plan_words.count * 4);
+    return MYR_OK;
+}
+
+static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass *pass,
+                     uint32_t jobs) {
+    const myr_view_data *occluder = wave->occluder;
+    myr_run_cull(&scene->device, &scene->workspace,
+                 &(myr_cull_job){
+                     .storage = myr_scene_storage(scene, wave->block, wave->results.name),
+                     .plan = wave->plan.name,
+                     .history = occluder ? occluder->history.items[wave->block].name : 0,
+                     .pyramid = occluder ? occluder->pyramid.name : 0,
+                     .pass = *pass,
+                     .groups = jobs,
+                     .sum_rows = wave->sum_rows,
+                     .attributes = wave->attributes,
+                 });
+}
+
+static myr_result run_waves(myr_context *context, size_t first) {
+    myr_device *device = &context->scene.device;
+    myr_result result = MYR_OK;
+    myr_host_state state;
+    myr_state_save(device, MYR_STATE_COPY | MYR_STATE_PASSES, "myriad cull", &state);
+    myr_meter_start(device, &context->meter, MYR_STAGE_CULL);
+    for (size_t w = first; result == MYR_OK && w < context->waves_used; w++)
+        result = upload_wave(context, context->waves.items[w]);
+    for (size_t w = first; result == MYR_OK && w < context->waves_used; w++) {
+        const myr_wave *wave = context->waves.items[w];
+        run_wave(&context->scene, wave, &wave->pass, wave->pass.job_count);
+    }
+    myr_meter_stop(device, &context->meter);
+    myr_state_restore(device, &state);
+    return result;
+}
+
+myr_result myr_cull(myr_context *context, const myr_camera *cameras, uint32_t count) {
+    if (!context)
+        return MYR_ERROR_ARGUMENT;
+    myr_scene *scene = &context->scene;
+    if (count > 0)
+        MYR_REQUIRE(&scene->device.env, cameras);
+    if (!scene->in_frame)
+        return MYR_FAIL(&scene->device.env, MYR_ERROR_ORDER,
+                        "Call myr_frame_begin before myr_cull.");
+    MYR_TRY(check_cameras(context, cameras, count));
+    MYR_TRY(myr_meter_reserve(&scene->device, &context->meter, 1));
+    MYR_TRY(myr_plan_begin(context));
+    const size_t first_wave = context->waves_used;
+    for (uint32_t i = 0; i < count; i++)
+        take_camera(scene, &cameras[i], view_at(context, cameras[i].view));
+    for (uint32_t i = 0; i < count; i++) {
+        myr_view_data *view = view_at(context, cameras[i].view);
+        const myr_view_data *lod_view =
+            cameras[i].lod_view.index ? view_at(context, cameras[i].lod_view) : view;
+        const myr_gpu_view description = describe(context, view, lod_view);
+        MYR_TRY(myr_plan_view(context, view, lod_view, &description));
+    }
+    if (first_wave < context->waves_used)
+        MYR_TRY(run_waves(context, first_wave));
+    for (uint32_t i = 0; i < count; i++)
+        view_at(context, cameras[i].view)->culled_in = scene->frame;
+    scene->culled = true;
+    return MYR_OK;
+}
+
+static myr_result run_late(myr_context *context, myr_view_data *view, const myr_depth *depth) {
+    myr_device *device = &context->scene.device;
+    const int32_t *viewport = view->camera.viewport;
+    myr_gpu_pass target = {
+        .x = (uint32_t)viewport[0],
+        .y = (uint32_t)viewport[1],
+        .width = (uint32_t)viewport[2],
+        .height = (uint32_t)viewport[3],
+        .reversed = view->camera.reversed_depth,
+    };
+    MYR_TRY(myr_meter_reserve(device, &context->meter, 2));
+    MYR_TRY(myr_pyramid_prepare(device, depth, &target, &view->pyramid));
+    if (view->shares.count == 0)
+        return MYR_OK;
+    myr_meter_start(device, &context->meter, MYR_STAGE_PYRAMID);
+    myr_pyramid_build(device, &target, &view->pyramid);
+    myr_meter_stop(device, &context->meter);
+    myr_meter_start(device, &context->meter, MYR_STAGE_LATE_CULL);
+    for (size_t s = 0; s < view->shares.count; s++) {
+        const myr_share *share = &view->shares.items[s];
+        myr_gpu_pass pass = share->wave->pass;
+        pass.late = 1;
+        pass.first_job = share->first_job;
+        pass.draws += share->wave->draws * MYR_DRAW_WORDS;
+        pass.width = target.width;
+        pass.height = target.height;
+        pass.samples = target.samples;
+        pass.depth_step = target.depth_step;
+        run_wave(&context->scene, share->wave, &pass, share->job_count);
+    }
+    myr_meter_stop(device, &context->meter);
+    return MYR_OK;
+}
+
+myr_result myr_cull_late(myr_context *context, myr_view view, const myr_depth *depth) {
+    myr_view_data *data = NULL;
+    MYR_TRY(myr_find_culled_view(context, view, &data));
+    myr_device *device = &context->scene.device;
+    MYR_REQUIRE(&device->env, depth);
+    /* With nothing to test, the call is allowed, so that a host can switch occlusion off and keep
+     * its sequence of calls. */
+    if (!data->camera.occlusion)
+        return MYR_OK;
+    if (data->late_done)
+        return MYR_FAIL(&device->env, MYR_ERROR_ORDER,
+                        "Call myr_cull_late once after each myr_cull.");
+    myr_host_state state;
+    myr_state_save(device, MYR_STATE_COPY | MYR_STATE_PASSES | MYR_STATE_TEXTURE,
+                   "myriad late cull", &state);
+    const myr_result result = run_late(context, data, depth);
+    myr_state_restore(device, &state);
+    data->late_done = result == MYR_OK;
+    return result;
+}

@@ -1,0 +1,290 @@
+#include "visibility/plan.h"
+
+#include "visibility/orders.h"
+
+enum {
+    LEAST_WAVE_JOBS = 8192,
+    SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
+};
+
+typedef struct planner {
+    myr_context *context;
+    myr_view_data *view;
+    const myr_gpu_view *description;
+    uint64_t tested;
+
+    /* The set in hand, and the camera in its space. */
+    uint32_t index;
+    const myr_frozen_set *set;
+    const myr_frustum *frustum;
+    double eye[3], lod_eye[3], most_squared;
+} planner;
+
+myr_result myr_plan_begin(myr_context *context) {
+    const size_t blocks = context->scene.blocks.list.count;
+    MYR_TRY(MYR_RESERVE(&context->scene.device.env, &context->open_waves, blocks));
+    for (context->open_waves.count = 0; context->open_waves.count < blocks;)
+        MYR_PUSH(&context->open_waves) = NULL;
+    return MYR_OK;
+}
+
+static myr_result start_wave(planner *plan, uint32_t block) {
+    myr_context *context = plan->context;
+    myr_env *env = &context->scene.device.env;
+    if (context->waves_used == context->waves.count) {
+        MYR_TRY(MYR_RESERVE_MORE(env, &context->waves, 1));
+        myr_wave *fresh = myr_alloc_zeroed(env, 1, sizeof *fresh);
+        if (!fresh)
+            return MYR_ERROR_MEMORY;
+        MYR_PUSH(&context->waves) = fresh;
+    }
+    myr_wave *wave = context->open_waves.items[block] = context->waves.items[context->waves_used++];
+    wave->block = block;
+    wave->attributes = plan->view->delivery.attributes;
+    wave->occluder = NULL;
+    wave->last_view = NULL;
+    wave->segments.count = wave->orders.count = wave->jobs.count = 0;
+    wave->view_count = wave->entries = wave->draws = wave->sum_rows = wave->open_set = 0;
+    wave->used_in = context->scene.frame;
+    return MYR_OK;
+}
+
+static uint32_t entries_each(uint32_t flags) {
+    return flags & MYR_SET_FADES ? 2 : 1;
+}
+
+static void close_segment(planner *plan, myr_wave *wave) {
+    if (wave->open_set == 0)
+        return;
+    myr_gpu_segment *segment = &wave->segments.items[wave->segments.count - 1];
+    segment->job_count = (uint32_t)wave->jobs.count - segment->first_job;
+    segment->list_capacity = wave->listed * entries_each(segment->flags);
+    wave->entries += segment->list_capacity;
+    for (uint32_t size = segment->job_count; size > MYR_SUM_RADIX; wave->sum_rows += size)
+        size = MYR_CEIL_DIV(size, MYR_SUM_RADIX);
+    plan->tested += wave->listed;
+    wave->open_set = 0;
+}
+
+static myr_result close_share(planner *plan, myr_wave *wave) {
+    if (!wave || wave->last_view != plan->view)
+        return MYR_OK;
+    close_segment(plan, wave);
+    wave->last_view = NULL;
+    MYR_TRY(MYR_RESERVE_MORE(&plan->context->scene.device.env, &plan->view->shares, 1));
+    const uint32_t first = wave->segments.items[wave->first_segment].first_job;
+    MYR_PUSH(&plan->view->shares) = (myr_share){wave, first, (uint32_t)wave->jobs.count - first};
+    return myr_orders_sort(plan->context, plan->view, wave);
+}
+
+static size_t most_orders(const planner *plan) {
+    return (size_t)plan->set->shape->part_count * MYR_VARIANTS;
+}
+
+/* How many jobs of the set in hand the wave could take, within every limit of the driver's. The
+ * scratch buffer is shared, so capping waves at their block's size caps what more views cost. */
+static size_t room_in(const planner *plan, const myr_wave *wave) {
+    const myr_scene *scene = &plan->context->scene;
+    const myr_view_data *view = plan->view;
+    if (wave->last_view != view &&
+        (wave->view_count == MYR_PASS_VIEWS || wave->attributes != view->delivery.attributes ||
+         (wave->occluder && view->camera.occlusion)))
+        return 0;
+    const size_t words = scene->device.limits.block_size / 4, entry = myr_wave_entry_words(wave);
+    const size_t orders = wave->orders.count + most_orders(plan);
+    const size_t used = (size_t)wave->entries * entry + (orders * 4 + 1) * MYR_DRAW_WORDS;
+    const size_t pages = scene->blocks.list.items[wave->block].headers.ranges.end;
+    size_t most = MYR_MIN(MYR_MAX(pages, LEAST_WAVE_JOBS), UINT16_MAX);
+    most = MYR_MIN(most, words / MYR_JOB_WORDS);
+    if (used > words || most <= wave->jobs.count)
+        return 0;
+    return MYR_MIN(most - wave->jobs.count,
+                   (words - used) / (MYR_PAGE_SIZE * entry * entries_each(plan->set->flags)));
+}
+
+static uint32_t float_bits(double value) {
+    return ((myr_word){.real = (float)value}).bits;
+}
+
+/* Both are squared distances, in world units. */
+static void set_sorting_range(const planner *plan, myr_gpu_segment *segment) {
+    const myr_frozen_set *set = plan->set;
+    const double stretch = set->placement ? set->placement->stretch : 1;
+    const double limit = MYR_MIN(plan->view->lens.farthest, set->draw_distance);
+    double nearest = 0, farthest = limit * limit;
+    if (set->nodes) {
+        nearest = myr_box_nearest_squared(&set->box, plan->eye) * stretch * stretch;
+        const double corner = myr_box_farthest_squared(&set->box, plan->eye) * stretch * stretch;
+        farthest = MYR_MIN(farthest, corner);
+    }
+    nearest = MYR_MAX(nearest, farthest / (1 << 2 * SORTED_OCTAVES));
+    nearest = MYR_MIN(MYR_MAX(nearest, 1e-20), 1e30);
+    segment->nearest = float_bits(nearest);
+    segment->farthest = float_bits(MYR_MAX(MYR_MIN(farthest, 1e30), 2 * nearest));
+}
+
+static myr_result open_segment(planner *plan, uint32_t block) {
+    myr_context *context = plan->context;
+    myr_env *env = &context->scene.device.env;
+    myr_wave *wave = context->open_waves.items[block];
+    if (wave)
+        close_segment(plan, wave);
+    size_t room = wave ? room_in(plan, wave) : 0;
+    if (room == 0) {
+        MYR_TRY(close_share(plan, wave));
+        MYR_TRY(start_wave(plan, block));
+        wave = context->open_waves.items[block];
+        room = room_in(plan, wave);
+    }
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->segments, 1));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->orders, most_orders(plan)));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->jobs, room));
+    if (wave->last_view != plan->view) {
+        wave->last_view = plan->view;
+        wave->first_segment = (uint32_t)wave->segments.count;
+        wave->views[wave->view_count++] = *plan->description;
+        if (plan->view->camera.occlusion)
+            wave->occluder = plan->view;
+    }
+    myr_gpu_segment *segment = &MYR_PUSH(&wave->segments);
+    *segment = (myr_gpu_segment){
+        .set = plan->index,
+        .view = wave->view_count - 1,
+        /* Attributes carry no fade, so there LODs switch. */
+        .flags = plan->set->flags & ~(wave->attributes ? MYR_SET_FADES : 0),
+        .first_job = (uint32_t)wave->jobs.count,
+        .list = wave->entries,
+        .sums = wave->sum_rows,
+    };
+    set_sorting_range(plan, segment);
+    myr_orders_add(context, plan->view, plan->set, wave, segment);
+    wave->open_set = plan->index;
+    wave->jobs_left = (uint32_t)room;
+    wave->listed = 0;
+    return MYR_OK;
+}
+
+/* Lists as many pages from the front as go into one segment, and says how many that was. */
+static myr_result list_some(planner *plan, const myr_listed_page *pages, uint32_t count,
+                            uint32_t *taken) {
+    const uint32_t block = pages[0].block;
+    myr_wave *const *open = &plan->context->open_waves.items[block];
+    if (!*open || (*open)->open_set != plan->index || (*open)->jobs_left == 0)
+        MYR_TRY(open_segment(plan, block));
+    myr_wave *wave = *open;
+    uint32_t *jobs = wave->jobs.items + wave->jobs.count;
+    const uint32_t segment = (uint32_t)(wave->segments.count - 1) << 16;
+    const uint32_t most = MYR_MIN(count, wave->jobs_left);
+    uint32_t listed = 0, i = 0;
+    for (; i < most && pages[i].block == block; i++) {
+        jobs[i] = segment | pages[i].header;
+        listed += pages[i].count;
+    }
+    wave->jobs.count += i;
+    wave->jobs_left -= i;
+    wave->listed += listed;
+    *taken = i;
+    return MYR_OK;
+}
+
+static myr_result list_pages(planner *plan, const myr_listed_page *pages, uint32_t count) {
+    for (uint32_t done = 0, taken = 0; done < count; done += taken)
+        MYR_TRY(list_some(plan, pages + done, count - done, &taken));
+    return MYR_OK;
+}
+
+static myr_result list_plain(planner *plan) {
+    const myr_frozen_set *set = plan->set;
+    myr_listed_page pages[256];
+    for (uint32_t slot = 0; slot < set->slots;) {
+        uint32_t count = 0;
+        for (; count < MYR_COUNT_OF(pages) && slot < set->slots; slot += MYR_PAGE_SIZE)
+            pages[count++] = (myr_listed_page){
+                .header = (uint16_t)(set->first_header + slot / MYR_PAGE_SIZE),
+                .block = (uint16_t)set->block,
+                .count = (uint16_t)MYR_MIN(set->slots - slot, MYR_PAGE_SIZE),
+            };
+        MYR_TRY(list_pages(plan, pages, count));
+    }
+    return MYR_OK;
+}
+
+static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed) {
+    return (*crossed == 0 ||
+            myr_frustum_meets(plan->frustum, box, plan->set->reach, plan->set->margin, crossed)) &&
+           (plan->most_squared > 1e60 ||
+            myr_box_nearest_squared(box, plan->lod_eye) <= plan->most_squared);
+}
+
+/* The node's box has passed. */
+static myr_result walk(planner *plan, const myr_node *node, uint32_t crossed) {
+    if (node->leaf) {
+        const myr_cell *cell = node->leaf;
+        return list_pages(plan, cell->listed, cell->page_count);
+    }
+    const myr_node *children[2];
+    for (int c = 0; c < 2; c++) {
+        children[c] = &plan->set->nodes[node->children[c]];
+        MYR_PREFETCH(children[c]->leaf);
+    }
+    for (int c = 0; c < 2; c++) {
+        uint32_t still_crossed = crossed;
+        if (may_show(plan, &children[c]->box, &still_crossed))
+            MYR_TRY(walk(plan, children[c], still_crossed));
+    }
+    return MYR_OK;
+}
+
+static void enter_space(planner *plan, const myr_placement *placement,
+                        const myr_view_data *lod_view, myr_frustum *frustum) {
+    myr_frustum_carry(&plan->view->lens.frustum, &placement->basis, placement->stretch,
+                      placement->anchor, frustum);
+    plan->frustum = frustum;
+    myr_affine_vector(&placement->inverse, plan->view->lens.eye, plan->eye);
+    myr_affine_vector(&placement->inverse, lod_view->lens.eye, plan->lod_eye);
+    for (int k = 0; k < 3; k++) {
+        plan->eye[k] += placement->anchor[k];
+        plan->lod_eye[k] += placement->anchor[k];
+    }
+}
+
+static myr_result plan_set(planner *plan, uint32_t index, double eye_size) {
+    const myr_frozen_set *set = plan->set = &plan->context->scene.frozen.items[index];
+    plan->index = index;
+    if (!set->nodes)
+        return list_plain(plan);
+    const double most = (set->draw_distance * (1 + 4 * MYR_ROUNDING) + eye_size + set->margin) *
+                        (set->placement ? set->placement->inverse_stretch : 1);
+    plan->most_squared = most * most;
+    uint32_t crossed = (1u << plan->frustum->count) - 1;
+    return may_show(plan, &set->box, &crossed) ? walk(plan, &set->nodes[set->root], crossed)
+                                               : MYR_OK;
+}
+
+myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_view_data *lod_view,
+                         const myr_gpu_view *description) {
+    myr_scene *scene = &context->scene;
+    const uint32_t layers = view->camera.layers ? view->camera.layers : UINT32_MAX;
+    const double eye_size = 4 * MYR_ROUNDING * myr_length(lod_view->lens.eye);
+    planner plan = {.context = context, .view = view, .description = description};
+    const myr_placement *entered = NULL;
+    myr_frustum frustum;
+    view->shares.count = view->runs.count = 0;
+    for (uint32_t index = 0; index < scene->frozen.count; index++) {
+        const myr_frozen_set *set = &scene->frozen.items[index];
+        if (!set->shape || !(set->layers & layers) || set->shape->part_count == 0)
+            continue;
+        const myr_placement *placement = set->placement ? set->placement : &scene->world;
+        if (placement != entered)
+            enter_space(&plan, entered = placement, lod_view, &frustum);
+        if (set->flags & MYR_SET_LOD_BY_ERROR && lod_view->lens.pixels == 0)
+            return MYR_FAIL(&scene->device.env, MYR_ERROR_ARGUMENT,
+                            "A model has LODs by error, so the camera needs its `viewport`.");
+        MYR_TRY(plan_set(&plan, index, eye_size));
+    }
+    for (size_t block = 0; block < context->open_waves.count; block++)
+        MYR_TRY(close_share(&plan, context->open_waves.items[block]));
+    if (context->meter.current)
+        context->meter.current->tested[view->index] += plan.tested;
+    return MYR_OK;
+}
