@@ -27,6 +27,7 @@ typedef float myr_mat4[4][4];
 /* A slot is a page's number and a place in it. A visible list entry is a slot and a fade. */
 #define MYR_PAGE_BITS 8u
 #define MYR_PAGE_SIZE 256u
+#define MYR_CELL_PAGES 24u
 #define MYR_SLOT_BITS 24u
 #define MYR_FADE_STEPS 127.0
 #define MYR_FADE_OUT 128u
@@ -47,10 +48,6 @@ typedef float myr_mat4[4][4];
 #define MYR_COMPACT_EXPONENT 111u           /* so that 5 bits span 2^-15 to 2^16 */
 #define MYR_PREVIOUS_ROWS 4u
 
-/* myr_gpu_page.flags */
-#define MYR_PAGE_IRREGULAR 1u /* may hold hidden or mirrored instances */
-#define MYR_PAGE_UNBOUNDED 2u /* a plain set's: its box means nothing */
-
 /* The flags of a set and its segments, above the format. A draw's have the last two as well. */
 #define MYR_SET_PARENT 4u
 #define MYR_SET_PREVIOUS 8u
@@ -58,7 +55,9 @@ typedef float myr_mat4[4][4];
 #define MYR_SET_FADES 32u   /* and so have cross-fading ones */
 #define MYR_SET_LOD_BY_ERROR 64u
 #define MYR_SET_THIN_BY_ID 128u
-#define MYR_DRAW_MIRRORED 256u
+#define MYR_SET_THINS 256u
+#define MYR_SET_LODS 512u
+#define MYR_DRAW_MIRRORED 1024u
 #define MYR_DRAW_LOD_SHIFT 16u
 
 /* myr_gpu_view.flags */
@@ -66,14 +65,15 @@ typedef float myr_mat4[4][4];
 #define MYR_VIEW_PARALLEL 2u
 #define MYR_VIEW_LOD_PARALLEL 4u
 
-/* A cull work group has a lane for each bin, and each lane takes four instances of a page. */
+/* A job is a work group's share: a page to test, or a cell's pages that are visible whole. */
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX_BITS 4u
 #define MYR_SUM_RADIX 16u
-#define MYR_COUNT_WORDS 32u  /* a job's 16-bit count for each bin */
-#define MYR_KEY_WORDS 64u    /* its byte for each instance */
-#define MYR_JOB_WORDS 97u    /* those and its summary */
-#define MYR_HISTORY_WORDS 8u /* a page's bit for each instance */
+#define MYR_COUNT_WORDS 32u   /* a job's 16-bit count for each bin */
+#define MYR_KEY_WORDS 64u     /* its byte for each instance */
+#define MYR_SCRATCH_WORDS 96u /* those together */
+#define MYR_JOB_WORDS 2u      /* segment << 16 | page, and where its list of whole pages is, or 0 */
+#define MYR_HISTORY_WORDS 8u  /* a page's bit for each instance */
 
 #define MYR_PLANES 12u
 #define MYR_LOD_OCTAVES 20u
@@ -117,7 +117,7 @@ MYR_STRUCT(myr_gpu_page) {
     myr_vec3 least;   /* of the positions */
     float stretch;    /* the most that any instance lengthens a vector */
     myr_vec3 most;
-    myr_u32 flags;
+    myr_u32 unused;
 };
 
 /* A stored position p is at basis * (p - anchor) from the frame's origin. */
@@ -166,7 +166,7 @@ MYR_STRUCT(myr_gpu_view) {
     float guard;       /* pixels */
     float far_depth;
     float lag_scale; /* keeps the error bound although the LOD eyes trail */
-    float unused;
+    float most_slack;
 };
 
 /* The rest travel as plain words: see MYR_LOAD in pass.glsl. */
@@ -210,10 +210,12 @@ MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
 /* A pass's uniforms. Most are word offsets: into the plan, the tally and the results. */
 #define MYR_PASS_FIELDS(FIELD)                                                                     \
     FIELD(segments)                                                                                \
-    FIELD(orders) FIELD(jobs) FIELD(job_count) FIELD(first_job) FIELD(sums) FIELD(stale_sums)      \
-        FIELD(stale_count) FIELD(draws) FIELD(late) FIELD(x) FIELD(y) FIELD(width) FIELD(height)   \
-            FIELD(samples) FIELD(reversed) FIELD(depth_step)
-#define MYR_PASS_WORDS 17u
+    FIELD(orders)                                                                                  \
+    FIELD(jobs)                                                                                    \
+    FIELD(wholes) FIELD(job_count) FIELD(first_job) FIELD(sums) FIELD(stale_sums)                  \
+        FIELD(stale_count) FIELD(draws) FIELD(lists) FIELD(late) FIELD(x) FIELD(y) FIELD(width)    \
+            FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
+#define MYR_PASS_WORDS 19u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 

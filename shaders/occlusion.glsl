@@ -23,7 +23,7 @@ bool covered(ivec2 first, ivec2 last, int level, float depth) {
 }
 
 // `axes` reach from the centre to the faces, and the shape may lie `margin` beyond those.
-bool occluded(vec3 center, mat3 axes, float margin) {
+bool occluded(vec3 center, mat3 axes, float margin, bool finely) {
     mat4 m = VIEW.to_pixels;
     vec4 middle = m * vec4(center, 1.0);
     vec4 a = m * vec4(axes[0], 0.0), b = m * vec4(axes[1], 0.0), c = m * vec4(axes[2], 0.0);
@@ -58,5 +58,5 @@ bool occluded(vec3 center, mat3 axes, float margin) {
     float depth = min(least.z - slack.z - uintBitsToFloat(pass.depth_step), VIEW.far_depth);
     int fit = findMSB(max(last.x - first.x, last.y - first.y));
     int coarse = clamp(fit, 1, int(MYR_PYRAMID_LEVELS)), fine = clamp(fit - 2, 1, coarse);
-    return covered(first, last, coarse, depth) || (fine < coarse && covered(first, last, fine, depth));
+    return covered(first, last, coarse, depth) || (finely && fine < coarse && covered(first, last, fine, depth));
 }

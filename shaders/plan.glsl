@@ -1,5 +1,4 @@
-// What the CPU planned, for both cull passes: a work group takes a job, which is one page of one
-// segment.
+// What the CPU planned, for both cull passes: a work group takes a job of one segment.
 #include "pass.glsl"
 
 #define MYR_RECORDS_BINDING MYR_BIND_RECORDS
@@ -7,7 +6,7 @@
 #define MYR_SETS_BINDING MYR_BIND_SETS
 #include "records.glsl"
 
-layout(local_size_x = MYR_BINS) in;
+layout(local_size_x = MYR_PAGE_SIZE) in;
 
 layout(std140, binding = 0) uniform Views { myr_gpu_view views[MYR_PASS_VIEWS]; };
 layout(std430, binding = MYR_BIND_PLAN) readonly buffer Plan { uint plan[]; };
@@ -23,13 +22,13 @@ layout(std430, binding = MYR_BIND_TALLY) buffer Tally { uint tally[]; };
 // A key is 0, or an instance's bin + 1 with perhaps this bit: it is in the next LOD's bin too.
 #define KEY_FADING 128u
 
-// A job's summary is 0 if nothing survived, or else its lowest and highest key, a byte each, and
-// with SUMMARY_WHOLE, the count of a page that survived whole in one bin, above.
-#define SUMMARY_WHOLE 0x80000000u
-
 myr_gpu_pass pass;
 myr_gpu_segment segment;
 uint job, page;
+
+// 0, or where the plan lists the job's whole pages: first how many << 16 | their instances, then
+// for each, its number << 16 | the instances up to its end.
+uint wholes;
 
 #define MYR_WORDS plan
 
@@ -50,7 +49,9 @@ myr_gpu_order load_order(uint index) {
 void load_job() {
     pass = load_pass();
     job = pass.first_job + gl_WorkGroupID.x;
-    uint word = plan[pass.jobs + job];
+    uint word = plan[pass.jobs + job * MYR_JOB_WORDS];
+    wholes = plan[pass.jobs + job * MYR_JOB_WORDS + 1u];
+    wholes = wholes == 0u ? 0u : pass.wholes + wholes - 1u;
     page = word & 0xffffu;
     segment = load_segment(word >> 16);
 }
@@ -67,10 +68,6 @@ uint keys_at() {
     return pass.job_count * MYR_COUNT_WORDS + job * MYR_KEY_WORDS;
 }
 
-uint summary_at() {
-    return pass.job_count * (MYR_COUNT_WORDS + MYR_KEY_WORDS) + job;
-}
-
 // Bins run by LOD, then fading or not, then mirrored or not, then near to far.
 uint bins_per_fade() {
     return segment.bucket_count << uint(has(MYR_SET_MIRRORS));
@@ -80,8 +77,12 @@ uint bins_per_lod() {
     return bins_per_fade() << uint(has(MYR_SET_FADES));
 }
 
-MyrStored load_instance(uint index, bool whole) {
-    return myr_load(segment.flags & MYR_FORMAT_MASK, segment.set, page, index, whole);
+MyrStored load_instance() {
+    return myr_load(segment.flags, segment.set, page, LANE);
+}
+
+mat3 basis_of(MyrStored stored) {
+    return myr_turn(SPACE, segment.flags, myr_basis(segment.flags, stored));
 }
 
 vec3 position_of(MyrStored stored) {

@@ -12,7 +12,8 @@ layout(std430, binding = MYR_SETS_BINDING) readonly buffer MyrSets { myr_gpu_set
 
 struct MyrStored {
     vec3 high, low; // the position is their sum
-    mat3 basis;
+    mat3 columns;   // affine: the basis; otherwise the first is the scale
+    uvec4 turn;     // the rotation, still packed; plain: x is its row
     float stretch;
     bool mirrored;
     uint color, tag;
@@ -31,14 +32,16 @@ mat3 myr_compose(vec4 q, vec3 scale) {
 }
 
 void myr_take_scale(inout MyrStored stored, vec3 scale) {
+    stored.columns[0] = scale;
     stored.stretch = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
     stored.mirrored = (scale.x < 0.0) != ((scale.y < 0.0) != (scale.z < 0.0));
 }
 
-// Without `whole`, the basis is left out, which saves a plain record's third row.
-MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
+MyrStored myr_load(uint flags, uint set, uint page, uint index) {
     MyrStored stored;
-    stored.basis = mat3(1.0);
+    stored.columns = mat3(0.0);
+    stored.turn = uvec4(0u);
+    uint format = flags & MYR_FORMAT_MASK;
     uint row = myr_pages[page].transforms, stride = myr_pages[page].stride;
     if (format == MYR_FULL) {
         row += 3u * index;
@@ -48,10 +51,7 @@ MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
         stored.color = a.w;
         stored.tag = b.w;
         myr_take_scale(stored, uintBitsToFloat(b.xyz));
-        uvec4 turn = (uvec4(c.z << 16, c.z, c.w << 16, c.w) & 0xffff0000u) |
-                     (uvec4(c.y) >> uvec4(4u, 8u, 12u, 16u) & 0xf000u);
-        if (whole)
-            stored.basis = myr_compose(vec4(ivec4(turn)), uintBitsToFloat(b.xyz));
+        stored.turn = c;
     } else if (format == MYR_COMPACT) {
         uvec4 a = myr_rows[row + index];
         ivec3 window = myr_pages[page].window << MYR_WINDOW_BITS & 0xffff;
@@ -65,11 +65,7 @@ MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
         size = size == 0u ? 0u : size + (MYR_COMPACT_EXPONENT << 8) << 15;
         vec3 scale = uintBitsToFloat(uvec3(a.y << 2, a.y << 1, a.y) & 0x80000000u | size);
         myr_take_scale(stored, scale);
-        vec3 small = (vec3(uvec3(a.z, a.z >> 10, a.z >> 20) & 1023u) - 511.0) / MYR_COMPACT_TURN;
-        vec4 turn = vec4(sqrt(1.0 - dot(small, small)), small);
-        turn = (a.z & 0x40000000u) != 0u ? turn.wxyz : turn;
-        if (whole)
-            stored.basis = myr_compose((a.z & 0x80000000u) != 0u ? turn.zwxy : turn, scale);
+        stored.turn = a;
     } else if (format == MYR_PLAIN) {
         uvec4 a = myr_rows[row + index], b = myr_rows[row + index + stride];
         stored.high = uintBitsToFloat(a.xyz);
@@ -77,9 +73,7 @@ MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
         stored.color = a.w;
         stored.tag = b.w;
         myr_take_scale(stored, uintBitsToFloat(b.xyz));
-        if (whole)
-            stored.basis = myr_compose(uintBitsToFloat(myr_rows[row + index + 2u * stride]),
-                                       uintBitsToFloat(b.xyz));
+        stored.turn.x = row + index + 2u * stride;
     } else {
         row += 4u * index;
         uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u], d = myr_rows[row + 3u];
@@ -87,13 +81,34 @@ MyrStored myr_load(uint format, uint set, uint page, uint index, bool whole) {
         stored.low = vec3(myr_signed_halves(c.w, d.w)) * MYR_LOW_UNIT * stored.high;
         stored.color = a.w;
         stored.tag = b.w;
-        stored.basis = mat3(uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz), uintBitsToFloat(d.xyz));
-        mat3 gram = transpose(stored.basis) * stored.basis;
+        stored.columns = mat3(uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz), uintBitsToFloat(d.xyz));
+        mat3 gram = transpose(stored.columns) * stored.columns;
         vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
         stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
-        stored.mirrored = determinant(stored.basis) < 0.0;
+        stored.mirrored = determinant(stored.columns) < 0.0;
     }
     return stored;
+}
+
+// Apart from myr_load, because culling seldom needs it.
+mat3 myr_basis(uint flags, MyrStored stored) {
+    uint format = flags & MYR_FORMAT_MASK;
+    uvec4 bits = stored.turn;
+    vec4 turn;
+    if (format == MYR_FULL) {
+        turn = vec4(ivec4(uvec4(bits.z << 16, bits.z, bits.w << 16, bits.w) & 0xffff0000u |
+                          uvec4(bits.y) >> uvec4(4u, 8u, 12u, 16u) & 0xf000u));
+    } else if (format == MYR_COMPACT) {
+        vec3 small = (vec3(uvec3(bits.z, bits.z >> 10, bits.z >> 20) & 1023u) - 511.0) / MYR_COMPACT_TURN;
+        turn = vec4(sqrt(1.0 - dot(small, small)), small);
+        turn = (bits.z & 0x40000000u) != 0u ? turn.wxyz : turn;
+        turn = (bits.z & 0x80000000u) != 0u ? turn.zwxy : turn;
+    } else if (format == MYR_PLAIN) {
+        turn = uintBitsToFloat(myr_rows[bits.x]);
+    } else {
+        return stored.columns;
+    }
+    return myr_compose(turn, stored.columns[0]);
 }
 
 // The large parts cancel first, so what is near the origin is exact however far the origin is.

@@ -1,48 +1,63 @@
-// The second cull pass: a counting sort of the survivors into the visible list, by bin, then page,
+// The second cull pass: a counting sort of the survivors into the visible list, by bin, then job,
 // then place in the page. A segment's first work group also writes its draws.
 #include "plan.glsl"
 
 layout(std430, binding = MYR_BIND_RESULTS) writeonly buffer Results { uint results[]; };
 
-shared uint totals[MYR_BINS];      // of the segment
-shared uint starts[MYR_BINS];      // of this page's run in each bin
+#define BIN (LANE % MYR_BINS)
+#define LEVEL (LANE / MYR_BINS)
+#define GROUP 8u
+
+shared uint totals[MYR_BINS];               // of the segment
+shared uint group_totals[MYR_BINS / GROUP]; // of eight bins each
+shared uint earlier[4][MYR_BINS];           // in the segment's earlier jobs, by level of the sums
 shared uint members[MYR_HISTORY_WORDS][MYR_BINS]; // a bit for each instance in the bin
+shared uint whole_pages[MYR_CELL_PAGES + 1u];
+shared uint whole_bin;
 
-uint count_of(uint level, uint row) {
-    if (level == 0u)
-        return scratch[counts_at(row) + LANE / 2u] >> 16u * (LANE % 2u) & 0xffffu;
-    return tally[pass.sums + row * MYR_BINS + LANE];
-}
-
-// This lane's bin: x is its count in the segment's earlier jobs, if `wanted`, and y in all.
-uvec2 sum_bin(bool wanted) {
-    uvec2 sums = uvec2(0u);
+// Each quarter of the work group reads one level, so that all the loads fly at once.
+void read_sums() {
     uint index = job - segment.first_job, size = segment.job_count, row = segment.first_job;
-    for (uint level = 0u;; level++) {
-        bool top = size <= MYR_SUM_RADIX;
-        uint place = index % MYR_SUM_RADIX, needed = top ? size : wanted ? place : 0u;
-        for (uint k = 0u; k < MYR_SUM_RADIX; k++) {
-            uint count = k < needed ? count_of(level, row + index - place + k) : 0u;
-            sums += uvec2(k < place ? count : 0u, top ? count : 0u);
-        }
-        if (top)
-            return sums;
+    for (uint level = 0u; level < LEVEL; level++) {
         row = level == 0u ? segment.sums : row + size;
         index /= MYR_SUM_RADIX;
-        size = (size + MYR_SUM_RADIX - 1u) / MYR_SUM_RADIX;
+        size = size > MYR_SUM_RADIX ? (size + MYR_SUM_RADIX - 1u) / MYR_SUM_RADIX : 0u;
     }
-}
-
-uint total_of(uint first, uint end) {
-    uint sum = 0u;
-    for (uint bin = first; bin < end; bin++)
-        sum += totals[bin];
-    return sum;
+    bool top = size > 0u && size <= MYR_SUM_RADIX;
+    uint place = index % MYR_SUM_RADIX, needed = top ? size : size > 0u ? place : 0u;
+    uint counts[MYR_SUM_RADIX], before = 0u, total = 0u;
+    row += index - place;
+    if (LEVEL == 0u) {
+        for (uint k = 0u; k < MYR_SUM_RADIX; k++)
+            counts[k] = k < needed ? scratch[counts_at(row + k) + BIN / 2u] : 0u;
+        for (uint k = 0u; k < MYR_SUM_RADIX; k++)
+            counts[k] = bitfieldExtract(counts[k], int(16u * (BIN % 2u)), 16);
+    } else {
+        for (uint k = 0u; k < MYR_SUM_RADIX; k++)
+            counts[k] = k < needed ? tally[pass.sums + (row + k) * MYR_BINS + BIN] : 0u;
+    }
+    for (uint k = 0u; k < MYR_SUM_RADIX; k++) {
+        before += k < place ? counts[k] : 0u;
+        total += counts[k];
+    }
+    earlier[LEVEL][BIN] = before;
+    if (top)
+        totals[BIN] = total;
 }
 
 // The early phase fills the segment's list from the front and the late phase from the back.
 uint bin_start(uint bin) {
-    return segment.list + (pass.late != 0u ? segment.list_capacity - total_of(bin, MYR_BINS) : total_of(0u, bin));
+    uint before = 0u, total = 0u;
+    for (uint k = 0u; k < GROUP; k++) {
+        before += k < bin / GROUP ? group_totals[k] : 0u;
+        before += k < bin % GROUP ? totals[bin - bin % GROUP + k] : 0u;
+        total += group_totals[k];
+    }
+    return pass.lists + segment.list + before + (pass.late != 0u ? segment.list_capacity - total : 0u);
+}
+
+uint job_start(uint bin) {
+    return bin_start(bin) + earlier[0][bin] + earlier[1][bin] + earlier[2][bin] + earlier[3][bin];
 }
 
 void write_draw(myr_gpu_order order, uint draw, uint list, uint instances, uint meshes) {
@@ -71,89 +86,93 @@ void tally_triangles(uint instances, uint each) {
 
 // A packed mesh takes two draws: its full packs, and one shortened pack of the rest.
 void write_draws() {
-    for (uint k = LANE; k < segment.order_count; k += MYR_BINS) {
+    for (uint k = LANE; k < segment.order_count; k += MYR_PAGE_SIZE) {
         myr_gpu_order order = load_order(segment.first_order + k);
         uint list = bin_start(order.first_bin), copies = order.packing >> 16;
-        uint count = total_of(order.first_bin, order.first_bin + segment.bucket_count);
+        uint count = bin_start(order.first_bin + segment.bucket_count) - list;
         write_draw(order, order.draw, list, count / copies, copies);
         if (copies > 1u)
             write_draw(order, order.draw + 1u, list + count - count % copies, 1u, count % copies);
         if (VIEW.tally != ~0u)
             tally_triangles(count, order.index_count / 3u);
     }
-    if (VIEW.tally != ~0u && totals[LANE] > 0u)
-        atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], totals[LANE]);
+    if (VIEW.tally != ~0u && LANE == 0u)
+        atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], bin_start(MYR_BINS) - bin_start(0u));
 }
 
-void write_entry(uint at, uint index, uint fade) {
+void write_member(uint bin, uint fade) {
+    uint at = job_start(bin) + uint(bitCount(members[LANE / 32u][bin] & (1u << LANE % 32u) - 1u));
+    for (uint word = 0u; word < MYR_HISTORY_WORDS - 1u; word++)
+        at += word < LANE / 32u ? uint(bitCount(members[word][bin])) : 0u;
 #ifdef ATTRIBUTES
-    MyrStored stored = load_instance(index, true);
-    mat4 matrix = mat4(myr_turn(SPACE, segment.flags, stored.basis));
+    MyrStored stored = load_instance();
+    mat4 matrix = mat4(basis_of(stored));
     matrix[3].xyz = position_of(stored);
     for (uint k = 0u; k < 16u; k++)
         results[at * MYR_EXPANDED_WORDS + k] = floatBitsToUint(matrix[k / 4u][k % 4u]);
     results[at * MYR_EXPANDED_WORDS + 16u] = stored.color;
 #else
-    results[at] = fade << MYR_SLOT_BITS | page << MYR_PAGE_BITS | index;
+    results[at] = fade << MYR_SLOT_BITS | page << MYR_PAGE_BITS | LANE;
 #endif
 }
 
-void write_member(uint bin, uint index, uint fade) {
-    uint rank = uint(bitCount(members[index / 32u][bin] & (1u << index % 32u) - 1u));
-    for (uint word = 0u; word < index / 32u; word++)
-        rank += uint(bitCount(members[word][bin]));
-    write_entry(starts[bin] + rank, index, fade);
-}
-
-void write_instance(uint key, uint index) {
+void write_instance(uint key) {
     uint bin = key % KEY_FADING - 1u, fade = 0u;
     if (key >= KEY_FADING) {
-        MyrStored stored = load_instance(index, false);
+        MyrStored stored = load_instance();
         precise float stretch = stored.stretch * SPACE.stretch;
         float past = past_switch(bin / bins_per_lod() + 1u, position_of(stored), stretch);
         fade = uint(clamp(past / SET.cross_fade * MYR_FADE_STEPS, 1.0, MYR_FADE_STEPS - 1.0));
-        write_member(bin + bins_per_lod(), index, fade);
+        write_member(bin + bins_per_lod(), fade);
         fade |= MYR_FADE_OUT;
     }
-    write_member(bin, index, fade);
+    write_member(bin, fade);
+}
+
+void write_whole_pages() {
+    uint start = job_start(whole_bin), first = LANE;
+    for (uint k = 1u; k <= whole_pages[0] >> 16; k++) {
+        uint end = whole_pages[k] & 0xffffu;
+        if (first < end)
+            results[start + first] = whole_pages[k] >> 16 << MYR_PAGE_BITS | LANE;
+        first = end + LANE;
+    }
 }
 
 void main() {
     load_job();
-    // The sums alternate between two areas, so clearing them takes no pass of its own.
-    for (uint k = gl_GlobalInvocationID.x; k < pass.stale_count; k += gl_NumWorkGroups.x * MYR_BINS)
-        tally[pass.stale_sums + k] = 0u;
-    uint summary = scratch[summary_at()];
-    bool leads = job == segment.first_job, whole = summary >= SUMMARY_WHOLE;
-    if (summary == 0u && !leads)
-        return;
-
-    uint keys = summary == 0u || whole ? 0u : scratch[keys_at() + LANE];
-    bool wanted = LANE + 1u >= (summary & 0xffu) && LANE < (summary >> 8 & 0xffu);
-    uvec2 sums = sum_bin(wanted);
-    totals[LANE] = sums.y;
-    for (uint word = 0u; !whole && word < MYR_HISTORY_WORDS; word++)
-        members[word][LANE] = 0u;
+    uint key = bitfieldExtract(scratch[keys_at() + BIN], int(8u * LEVEL), 8);
+    uint own_counts = scratch[counts_at(job) + BIN / 2u];
+    // This may read past the list's end, but not past the plan's.
+    if (wholes != 0u && LANE <= MYR_CELL_PAGES)
+        whole_pages[LANE] = plan[wholes + LANE];
+    read_sums();
+    if (wholes != 0u && LEVEL == 0u && bitfieldExtract(own_counts, int(16u * (BIN % 2u)), 16) != 0u)
+        whole_bin = BIN;
+    members[LEVEL][BIN] = members[LEVEL + 4u][BIN] = 0u;
     memoryBarrierShared();
     barrier();
 
-    if (wanted)
-        starts[LANE] = bin_start(LANE) + sums.x;
-    for (uint left = keys, index = LANE; left != 0u; left >>= 8, index += MYR_BINS) {
-        uint key = left & 0xffu;
-        if (key != 0u)
-            atomicOr(members[index / 32u][key % KEY_FADING - 1u], 1u << index % 32u);
-        if (key >= KEY_FADING)
-            atomicOr(members[index / 32u][key % KEY_FADING - 1u + bins_per_lod()], 1u << index % 32u);
+    if (key != 0u)
+        atomicOr(members[LANE / 32u][key % KEY_FADING - 1u], 1u << LANE % 32u);
+    if (key >= KEY_FADING)
+        atomicOr(members[LANE / 32u][key % KEY_FADING - 1u + bins_per_lod()], 1u << LANE % 32u);
+    if (LANE < MYR_BINS / GROUP) {
+        uint sum = 0u;
+        for (uint k = 0u; k < GROUP; k++)
+            sum += totals[LANE * GROUP + k];
+        group_totals[LANE] = sum;
     }
     memoryBarrierShared();
     barrier();
 
-    for (uint index = LANE; index < (summary >> 16 & 0x1ffu); index += MYR_BINS)
-        write_entry(starts[(summary & 0xffu) - 1u] + index, index, 0u);
-    for (uint left = keys, index = LANE; left != 0u; left >>= 8, index += MYR_BINS)
-        if ((left & 0xffu) != 0u)
-            write_instance(left & 0xffu, index);
-    if (leads)
+    if (wholes != 0u)
+        write_whole_pages();
+    if (key != 0u)
+        write_instance(key);
+    if (job == segment.first_job)
         write_draws();
+    // The sums alternate between two areas, so clearing them takes no pass of its own.
+    for (uint k = gl_GlobalInvocationID.x; k < pass.stale_count; k += gl_NumWorkGroups.x * MYR_PAGE_SIZE)
+        tally[pass.stale_sums + k] = 0u;
 }

@@ -28,12 +28,12 @@ MyrInstance myr_instance() {
     uint copy = copies == 1u ? 0u : uint((float(vertex) + 0.5) / float(span));
     uint entry = myr_results[myr_draw_mesh.x + uint(gl_InstanceID) * copies + copy];
     uint fade = entry >> MYR_SLOT_BITS, slot = entry ^ fade << MYR_SLOT_BITS;
-    MyrStored stored = myr_load(flags & MYR_FORMAT_MASK, set, slot >> MYR_PAGE_BITS, slot % MYR_PAGE_SIZE, true);
+    MyrStored stored = myr_load(flags, set, slot >> MYR_PAGE_BITS, slot % MYR_PAGE_SIZE);
     myr_gpu_space space = myr_sets[myr_space_of(set, flags)].space;
 
     MyrInstance instance;
     instance.position = myr_place(space, flags, stored.high, stored.low);
-    instance.basis = myr_turn(space, flags, stored.basis);
+    instance.basis = myr_turn(space, flags, myr_basis(flags, stored));
     instance.color = unpackUnorm4x8(stored.color);
     instance.id = stored.tag;
     instance.pick = uvec2(set, stored.tag);
@@ -68,18 +68,19 @@ vec4 myr_tangent(MyrInstance instance, vec4 local) {
 vec3 myr_previous_position(MyrInstance instance, vec3 local) {
     uint set = myr_draw_owner.x, flags = myr_draw_owner.y;
     uint page = instance.slot >> MYR_PAGE_BITS, index = instance.slot % MYR_PAGE_SIZE;
-    MyrStored stored = myr_load(flags & MYR_FORMAT_MASK, set, page, index, true);
+    MyrStored stored = myr_load(flags, set, page, index);
+    mat3 basis = myr_basis(flags, stored);
     myr_gpu_space space = myr_sets[myr_space_of(set, flags)].previous_space;
     if ((flags & MYR_SET_PREVIOUS) != 0u) {
         uint row = myr_pages[page].previous + index * MYR_PREVIOUS_ROWS;
         uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u], d = myr_rows[row + 3u];
         if (d.w == myr_sets[0].space.frame) {
-            stored.basis = mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz));
+            basis = mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz));
             stored.high = uintBitsToFloat(uvec3(a.w, b.w, c.w));
             stored.low = uintBitsToFloat(d.xyz);
         }
     }
-    return myr_turn(space, flags, stored.basis) * local + myr_place(space, flags, stored.high, stored.low);
+    return myr_turn(space, flags, basis) * local + myr_place(space, flags, stored.high, stored.low);
 }
 
 // The eye that LODs and thinning are measured from: the main camera's, in a shadow view too.
@@ -92,7 +93,7 @@ vec3 myr_lod_eye() {
 // before the instance is itself thinned away.
 vec4 myr_thinning(MyrInstance instance) {
     uint set = myr_draw_owner.x;
-    if (myr_sets[set].thin_start == 0.0)
+    if ((myr_draw_owner.y & MYR_SET_THINS) == 0u)
         return vec4(1.0);
     float share = myr_kept_share(set, distance(instance.position, myr_lod_eye()));
     return vec4(myr_growth(set, share), myr_presence(share, instance.rank));

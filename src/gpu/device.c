@@ -76,6 +76,7 @@ myr_result myr_device_init(myr_device *device, const myr_context_desc *desc) {
 void myr_device_free(myr_device *device) {
     for (size_t kind = 0; kind < MYR_COUNT_OF(device->glsl); kind++)
         myr_free(&device->env, device->glsl[kind]);
+    myr_free(&device->env, device->members.items);
     if (device->lost)
         return;
     for (int program = 0; program < MYR_PROGRAMS; program++)

@@ -37,6 +37,7 @@ typedef struct myr_device {
     GLuint programs[MYR_PROGRAMS];
     GLuint depth_sampler;
     char *glsl[3];
+    MYR_LIST(GLint) members; /* scratch, for asking about a block */
     size_t bytes, uploaded_bytes, dispatches, multi_draws;
 } myr_device;
 

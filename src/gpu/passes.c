@@ -12,7 +12,7 @@ void myr_workspace_free(myr_device *device, myr_workspace *workspace) {
 
 myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs,
                                  uint32_t sum_rows) {
-    MYR_TRY(myr_buffer_reserve(device, &workspace->scratch, (size_t)jobs * MYR_JOB_WORDS * 4,
+    MYR_TRY(myr_buffer_reserve(device, &workspace->scratch, (size_t)jobs * MYR_SCRATCH_WORDS * 4,
                                MYR_DISCARD, "myriad scratch"));
     if (workspace->tally.name && sum_rows * MYR_BINS <= workspace->area_words)
         return MYR_OK;
@@ -51,7 +51,8 @@ void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_j
         bind_storage(device, MYR_BIND_PYRAMID, job->pyramid);
     myr_device_dispatch(device, pass.late ? MYR_PROGRAM_CLASSIFY_LATE : MYR_PROGRAM_CLASSIFY, &pass,
                         job->groups, 1);
-    device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    /* The second bit is the one that makes stores wait for earlier draws that read the results. */
+    device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
     bind_storage(device, MYR_BIND_RESULTS, job->storage.results);
     myr_device_dispatch(device,
                         job->attributes ? MYR_PROGRAM_SCATTER_ATTRIBUTES : MYR_PROGRAM_SCATTER,
@@ -155,29 +156,37 @@ static GLint resource(const GladGLContext *gl, GLuint program, GLenum kind, GLui
     return value;
 }
 
-static uint32_t stride_in(const GladGLContext *gl, GLuint program) {
+static myr_result stride_in(myr_device *device, GLuint program, uint32_t *stride) {
+    const GladGLContext *gl = &device->gl;
     const GLuint block =
         program ? gl->GetProgramResourceIndex(program, GL_SHADER_STORAGE_BLOCK, "MyrCustom")
                 : GL_INVALID_INDEX;
-    if (block == GL_INVALID_INDEX ||
-        resource(gl, program, GL_SHADER_STORAGE_BLOCK, block, GL_NUM_ACTIVE_VARIABLES) == 0)
-        return 0;
-    const GLint member = resource(gl, program, GL_SHADER_STORAGE_BLOCK, block, GL_ACTIVE_VARIABLES);
-    return (uint32_t)resource(gl, program, GL_BUFFER_VARIABLE, (GLuint)member,
-                              GL_TOP_LEVEL_ARRAY_STRIDE);
+    const GLint count = block == GL_INVALID_INDEX ? 0
+                                                  : resource(gl, program, GL_SHADER_STORAGE_BLOCK,
+                                                             block, GL_NUM_ACTIVE_VARIABLES);
+    *stride = 0;
+    if (count <= 0)
+        return MYR_OK;
+    /* One member would do, but Mesa writes them all, whatever size it is told. */
+    MYR_TRY(MYR_RESERVE(&device->env, &device->members, (size_t)count));
+    gl->GetProgramResourceiv(program, GL_SHADER_STORAGE_BLOCK, block, 1,
+                             &(const GLenum){GL_ACTIVE_VARIABLES}, count, NULL,
+                             device->members.items);
+    *stride = (uint32_t)resource(gl, program, GL_BUFFER_VARIABLE, (GLuint)device->members.items[0],
+                                 GL_TOP_LEVEL_ARRAY_STRIDE);
+    return MYR_OK;
 }
 
-uint32_t myr_custom_stride(const myr_device *device) {
-    return stride_in(&device->gl, current_program(&device->gl, GL_VERTEX_SHADER));
-}
-
-myr_result myr_check_custom_stride(myr_device *device, uint32_t stride, uint32_t custom_size) {
-    if (stride == 0 || stride == custom_size)
+myr_result myr_check_custom_stride(myr_device *device, GLenum stage, uint32_t least,
+                                   uint32_t most) {
+    uint32_t stride = 0;
+    MYR_TRY(stride_in(device, current_program(&device->gl, stage), &stride));
+    if (stride == 0 || (stride == least && stride == most))
         return MYR_OK;
     return MYR_FAIL(&device->env, MYR_ERROR_CUSTOM_STRIDE,
                     "The shader's custom type has a stride of %u bytes and a set's `custom_size` "
                     "is %u: make them agree, minding that std430 aligns a vec3 to 16.",
-                    stride, custom_size);
+                    stride, stride == least ? most : least);
 }
 
 myr_result myr_run_host_compute(myr_device *device, const myr_storage_names *storage, uint32_t set,
@@ -193,7 +202,7 @@ myr_result myr_run_host_compute(myr_device *device, const myr_storage_names *sto
     if (target < 0)
         return MYR_FAIL(&device->env, MYR_ERROR_GL_STATE,
                         "Make current a compute program that uses MYR_GLSL_COMPUTE.");
-    MYR_TRY(myr_check_custom_stride(device, stride_in(gl, program), custom_size));
+    MYR_TRY(myr_check_custom_stride(device, GL_COMPUTE_SHADER, custom_size, custom_size));
     myr_host_state state;
     myr_state_save(device, MYR_STATE_HOST_BINDINGS, "myriad dispatch", &state);
     myr_bind_for_host(device, storage);

@@ -40,9 +40,8 @@ void myr_pyramid_build(myr_device *device, const myr_gpu_pass *pass, const myr_b
 /* Changes MYR_STATE_HOST_BINDINGS. */
 void myr_bind_for_host(const myr_device *device, const myr_storage_names *storage);
 
-/* The stride of the current program's custom struct, or 0 if it reads none. */
-uint32_t myr_custom_stride(const myr_device *device);
-myr_result myr_check_custom_stride(myr_device *device, uint32_t stride, uint32_t custom_size);
+/* If the current program reads custom data, its stride must be that of every set. */
+myr_result myr_check_custom_stride(myr_device *device, GLenum stage, uint32_t least, uint32_t most);
 
 myr_result myr_run_host_compute(myr_device *device, const myr_storage_names *storage, uint32_t set,
                                 uint32_t custom_size, const uint32_t groups[3]);

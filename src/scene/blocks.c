@@ -158,12 +158,12 @@ static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, ui
     if (!page->cell) {
         header.stride = page->capacity;
         header.window[0] = (int32_t)part;
-        header.flags = MYR_PAGE_UNBOUNDED;
+
         return header;
     }
     header.stride = (uint32_t)(address_of(layout, page, MYR_COLUMN_ID, 0) / ROW);
     header.stretch = page->box.stretch;
-    header.flags = page->irregular ? MYR_PAGE_IRREGULAR : 0;
+
     memcpy(header.window, page->cell->window, sizeof header.window);
     memcpy(header.least, page->box.min, sizeof header.least);
     memcpy(header.most, page->box.max, sizeof header.most);

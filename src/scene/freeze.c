@@ -27,7 +27,7 @@ static bool advance_space(const myr_placement *placement, bool teleported, myr_g
                           myr_gpu_set *record) {
     myr_gpu_space now = {.stretch = (float)placement->stretch};
     for (int k = 0; k < 3; k++) {
-        now.anchor_high[k] = (float)placement->anchor[k];
+        now.anchor_high[k] = myr_narrow(placement->anchor[k]);
         now.anchor_low[k] = (float)(placement->anchor[k] - now.anchor_high[k]);
         for (int c = 0; c < 3; c++)
             now.basis[c][k] = (float)placement->basis.columns[c][k];
@@ -74,6 +74,7 @@ static myr_gpu_set describe(const myr_set_data *set) {
         .flags = store->layout.format | shape->flags | (set->has_parent ? MYR_SET_PARENT : 0) |
                  (set->info.storage.keep_previous ? MYR_SET_PREVIOUS : 0) |
                  (store->has_mirrored ? MYR_SET_MIRRORS : 0) |
+                 (thinning->start > 0 ? MYR_SET_THINS : 0) |
                  (thinning->by_id ? MYR_SET_THIN_BY_ID : 0),
         .number = options->number,
         .capacity = store->gpu_capacity,
@@ -100,6 +101,7 @@ static myr_frozen_set freeze(const myr_set_data *set, myr_gpu_set *record) {
         .reach = record->reach,
         .margin = record->margin + record->step * (set->has_parent ? record->space.stretch : 1),
         .draw_distance = record->draw_distance,
+
     };
     if (myr_store_is_plain(store) && store->pages.count > 0) {
         const myr_page *page = store->pages.items[0];

@@ -38,6 +38,7 @@ typedef struct myr_frozen_set {
     myr_box box;
     uint32_t root, layers, flags, custom_size;
     float reach, margin, draw_distance;
+
     uint32_t block, first_header, slots; /* of a plain set */
 } myr_frozen_set;
 

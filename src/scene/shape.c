@@ -103,7 +103,8 @@ static myr_result add_lods(myr_env *env, myr_catalog *catalog, const myr_model_d
         shape->thresholds[shape->lod_count++] = threshold_of(desc, first);
         first = lod + 1;
     }
-    shape->flags = (by_error(desc) ? MYR_SET_LOD_BY_ERROR : 0) |
+    shape->flags = (shape->lod_count > 1 ? MYR_SET_LODS : 0) |
+                   (by_error(desc) ? MYR_SET_LOD_BY_ERROR : 0) |
                    (desc->cross_fade > 0 && shape->lod_count > 1 ? MYR_SET_FADES : 0);
     return MYR_OK;
 }

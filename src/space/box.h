@@ -6,6 +6,13 @@
 
 #include <math.h>
 
+/* For a float that is then compared with its double. Without `volatile`, GCC 12's vectoriser
+ * takes the two for equal. */
+static inline float myr_narrow(double value) {
+    const volatile float narrowed = (float)value;
+    return narrowed;
+}
+
 typedef struct myr_box {
     float min[3], max[3];
     float stretch; /* the most that any instance inside lengthens a vector */
@@ -17,7 +24,7 @@ static inline myr_box myr_box_empty(void) {
 
 static inline void myr_box_add(myr_box *box, const double point[3]) {
     for (int k = 0; k < 3; k++) {
-        const float near_point = (float)point[k];
+        const float near_point = myr_narrow(point[k]);
         if (point[k] < box->min[k])
             box->min[k] = near_point > point[k] ? nextafterf(near_point, -INFINITY) : near_point;
         if (point[k] > box->max[k])

@@ -72,8 +72,13 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
         .header = (uint16_t)page->residence.headers.first,
         .block = (uint16_t)page->residence.block,
         .count = (uint16_t)page->count,
-        .capacity = (uint16_t)page->capacity,
+        .irregular = page->irregular,
     };
+    for (int k = 0; k < 3; k++) {
+        cell->corners[0][k][place] = page->box.min[k];
+        cell->corners[1][k][place] = page->box.max[k];
+    }
+    cell->stretches[place] = page->box.stretch;
 }
 
 void myr_cell_destroy(const myr_env *env, myr_store *store, myr_cell *cell) {

@@ -6,6 +6,7 @@ enum {
     LEAST_BULK = 64,     /* fewer new instances than this are not worth a sort */
     TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
     SMALL_JOURNAL = 64,
+    MOST_MERGED = 32,
 };
 
 static void touch(myr_store *store, myr_record record) {
@@ -41,6 +42,7 @@ static void write_record(myr_store *store, myr_record to, myr_record from,
     if (!myr_page_include(store, to, position))
         return;
     myr_pages_note_change(store, to.page);
+    myr_cell_attach(to.page->cell, to.page, to.page->place);
     const myr_box *known = &store->tree.nodes.items[to.page->cell->node].box;
     if (!myr_box_holds(known, position) || to.page->box.stretch > known->stretch) {
         const myr_box grown = myr_box_union(known, &to.page->box);
@@ -275,12 +277,41 @@ static myr_result place(myr_env *env, myr_store *store, const homeless *waiting)
     return result;
 }
 
+typedef struct neighbours {
+    myr_cell *cells[MOST_MERGED];
+    size_t cell_count, count;
+} neighbours;
+
+static void collect(const myr_node *nodes, uint32_t index, neighbours *found) {
+    myr_cell *cell = nodes[index].leaf;
+    for (int c = 0; !cell && c < 2; c++)
+        collect(nodes, nodes[index].children[c], found);
+    if (cell) {
+        found->cells[found->cell_count++] = cell;
+        found->count += cell->count;
+    }
+}
+
+/* The cell, and as much of the tree around it as would fit in one. */
+static neighbours neighbours_of(const myr_tree *tree, myr_cell *cell) {
+    const myr_node *nodes = tree->nodes.items;
+    neighbours best = {{cell}, 1, cell->count};
+    for (uint32_t up = nodes[cell->node].parent; up != MYR_NONE && nodes[up].leaves <= MOST_MERGED;
+         up = nodes[up].parent) {
+        neighbours wider = {0};
+        collect(nodes, up, &wider);
+        if (wider.count > MYR_CELL_SIZE * 3 / 4)
+            break;
+        best = wider;
+    }
+    return best;
+}
+
 static myr_result tidy(myr_env *env, myr_store *store, size_t changes) {
     for (size_t sorted = 0; store->worn && sorted <= changes * TIDY_PER_CHANGE;) {
-        myr_cell *cells[2] = {store->worn, myr_tree_sibling(&store->tree, store->worn->node)};
-        const bool merge = cells[1] && cells[0]->count + cells[1]->count <= MYR_CELL_SIZE * 3 / 4;
-        sorted += cells[0]->count + (merge ? cells[1]->count : 0);
-        MYR_TRY(myr_cells_sort(env, store, cells, merge ? 2 : 1, 0));
+        const neighbours merged = neighbours_of(&store->tree, store->worn);
+        sorted += merged.count;
+        MYR_TRY(myr_cells_sort(env, store, merged.cells, merged.cell_count, 0));
     }
     return MYR_OK;
 }

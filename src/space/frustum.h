@@ -4,7 +4,7 @@
 
 #include "layout.h"
 #include "space/affine.h"
-#include "space/box.h"
+#include "space/page.h"
 
 typedef struct myr_plane {
     double normal[3], offset; /* keeps normal . p + offset >= 0, in world units */
@@ -43,11 +43,19 @@ static inline bool myr_frustum_meets(const myr_frustum *frustum, const myr_box *
         const myr_plane *plane = &frustum->planes[p];
         const double *n = plane->normal, height = myr_dot(n, center) + plane->offset;
         const double spread = fabs(n[0]) * half[0] + fabs(n[1]) * half[1] + fabs(n[2]) * half[2];
-        if (height + spread + pad * plane->stretch + margin + size * plane->slack < 0)
+        const double reach_out = spread + pad * plane->stretch + margin;
+        if (height + reach_out + size * plane->slack < 0)
             return false;
-        *crossed &= ~((uint32_t)(height >= spread) << p);
+        *crossed &= ~((uint32_t)(height >= reach_out) << p);
     }
     return true;
 }
+
+enum { MYR_CROSSING = 1, MYR_OUTSIDE = 2 };
+
+/* The same test for each page of a cell with this box; 0 is wholly inside. */
+void myr_frustum_sift(const myr_frustum *frustum, const myr_cell *cell, const myr_box *box,
+                      double reach, double margin, uint32_t crossed,
+                      int32_t verdicts[MYR_CELL_PAGES]);
 
 #endif

@@ -39,15 +39,33 @@ typedef struct myr_page {
     myr_box home; /* how far an instance may move and stay */
     struct myr_cell *cell;
     uint32_t number;
-    uint8_t place; /* in the cell */
-    bool irregular;
-    bool strays;  /* takes what fits nowhere else in the cell */
-    bool fresh;   /* none of it is on the GPU yet */
-    bool retired; /* waiting to be freed by whoever owns its residence */
-    bool changed; /* in the store's chain of changed pages */
+    uint8_t place;  /* in the cell */
+    bool irregular; /* may hold hidden or mirrored instances */
+    bool strays;    /* takes what fits nowhere else in the cell */
+    bool fresh;     /* none of it is on the GPU yet */
+    bool retired;   /* waiting to be freed by whoever owns its residence */
+    bool changed;   /* in the store's chain of changed pages */
     struct myr_page *next_changed;
     myr_residence residence;
 } myr_page;
+
+typedef struct myr_listed_page {
+    uint16_t header, block; /* kept by the scene */
+    uint16_t count;
+    bool irregular;
+} myr_listed_page;
+
+/* Neighbouring pages: a leaf of a set's tree, and the unit that is sorted again when worn. It
+ * repeats what culling needs of them, in arrays that vectorise. */
+typedef struct myr_cell {
+    uint32_t page_count, count;
+    myr_listed_page listed[MYR_CELL_PAGES];
+    float corners[2][3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES]; /* the pages' boxes */
+    myr_page *pages[MYR_CELL_PAGES];
+    int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */
+    uint32_t node, capacity, strays;
+    struct myr_cell *next, **link; /* in the chain of worn cells while `link` is set */
+} myr_cell;
 
 myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout *layout);
 

@@ -131,7 +131,7 @@ void myr_record_set_position(myr_record record, const double position[3]) {
     } else {
         myr_word *high = myr_record_row(record, 0);
         for (int k = 0; k < 3; k++) {
-            const float rounded = high[k].real = (float)position[k];
+            const float rounded = high[k].real = myr_narrow(position[k]);
             if (rounded != position[k] && isnormal(rounded))
                 bits[k] = (uint32_t)MYR_MIN(
                     nearest_integer((position[k] / rounded - 1) / MYR_LOW_UNIT), INT16_MAX);
@@ -286,7 +286,7 @@ void myr_record_remember(myr_record record, uint32_t frame) {
     myr_record_basis(record, basis);
     for (size_t c = 0; c < 3; c++) {
         memcpy(words + 4 * c, basis + 3 * c, 3 * sizeof *basis);
-        words[4 * c + 3].real = (float)position[c];
+        words[4 * c + 3].real = myr_narrow(position[c]);
         words[12 + c].real = (float)(position[c] - words[4 * c + 3].real);
     }
     words[STAMP].bits = frame;

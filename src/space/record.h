@@ -7,23 +7,6 @@
 
 #include <string.h>
 
-#define MYR_CELL_PAGES 24
-
-typedef struct myr_listed_page {
-    uint16_t header, block; /* kept by the scene, so that culling reads no page */
-    uint16_t count, capacity;
-} myr_listed_page;
-
-/* Neighbouring pages: a leaf of a set's tree, and the unit that is sorted again when worn. */
-typedef struct myr_cell {
-    uint32_t page_count, count;
-    myr_listed_page listed[MYR_CELL_PAGES];
-    myr_page *pages[MYR_CELL_PAGES];
-    int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */
-    uint32_t node, capacity, strays;
-    struct myr_cell *next, **link; /* in the chain of worn cells while `link` is set */
-} myr_cell;
-
 typedef union myr_word {
     uint32_t bits;
     float real;

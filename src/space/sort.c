@@ -70,11 +70,12 @@ static myr_result fill_cell(sorter *sort, myr_cell *cell, myr_item *items, size_
         if (!page)
             return MYR_ERROR_MEMORY;
         page->count = size;
-        myr_cell_attach(cell, page, cell->page_count++);
         cell->count += size;
         cell->capacity += page->capacity;
         sort->page_count++;
+        page->cell = cell;
         fill_page(sort->store, page, items + first, size);
+        myr_cell_attach(cell, page, cell->page_count++);
     }
     return MYR_OK;
 }

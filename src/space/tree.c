@@ -138,10 +138,6 @@ static uint32_t sibling_of(const myr_tree *tree, uint32_t node) {
     return pair[pair[0] == node];
 }
 
-void *myr_tree_sibling(const myr_tree *tree, uint32_t node) {
-    return node == tree->root ? NULL : tree->nodes.items[sibling_of(tree, node)].leaf;
-}
-
 void myr_tree_remove(myr_tree *tree, uint32_t node) {
     if (node == tree->root) {
         tree->root = MYR_NONE;

@@ -31,7 +31,4 @@ void myr_tree_remove(myr_tree *tree, uint32_t node);
 void myr_tree_refit(myr_tree *tree, uint32_t node, const myr_box *box);
 void myr_tree_rebuild(myr_tree *tree);
 
-/* The leaf that shares a node's parent, or null. */
-void *myr_tree_sibling(const myr_tree *tree, uint32_t node);
-
 #endif

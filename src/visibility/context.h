@@ -6,6 +6,10 @@
 #include "scene/scene.h"
 #include "visibility/lens.h"
 
+typedef struct myr_job {
+    uint32_t segment_and_page, wholes;
+} myr_job;
+
 /* What one pair of dispatches culls: pages of one block, for up to MYR_PASS_VIEWS views. */
 typedef struct myr_wave {
     uint32_t block;
@@ -15,13 +19,14 @@ typedef struct myr_wave {
     uint32_t view_count;
     MYR_LIST(myr_gpu_segment) segments;
     MYR_LIST(myr_gpu_order) orders;
-    MYR_LIST(uint32_t) jobs;
+    MYR_LIST(myr_job) jobs;
+    MYR_LIST(uint32_t) wholes;
     uint32_t entries, draws, sum_rows;
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;
-    uint32_t open_set;  /* whose segment is open, or 0 */
-    uint32_t jobs_left; /* that the open segment may take */
+    uint32_t open_set;            /* whose segment is open, or 0 */
+    size_t most_jobs, pages_left; /* for the open segment */
     uint32_t listed, first_segment;
 
     myr_gpu_pass pass;

@@ -2,6 +2,8 @@
 #include "gpu/host_state.h"
 #include "visibility/plan.h"
 
+#include <float.h>
+
 static myr_view_data *view_at(const myr_context *context, myr_view handle) {
     return context->views.slots.items[handle.index].object;
 }
@@ -68,6 +70,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         .guard = camera->jitter + 2 * context->scene.device.limits.subpixel,
         .far_depth = camera->reversed_depth ? 0.0f : 1.0f,
     };
+    for (uint32_t p = lens->frustum.count; p < MYR_PLANES; p++)
+        out.planes[p][3] = FLT_MAX;
     for (uint32_t p = 0; p < lens->frustum.count; p++) {
         const myr_plane *plane = &lens->frustum.planes[p];
         for (int k = 0; k < 3; k++) {
@@ -75,6 +79,7 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
             out.slacks[p][k] = (float)plane->slacks[k];
         }
         out.planes[p][3] = (float)plane->offset;
+        out.most_slack = MYR_MAX(out.most_slack, (float)plane->slack);
     }
     for (int k = 0; k < 3; k++) {
         out.eye[k] = (float)lens->eye[k];
@@ -109,10 +114,13 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     myr_scene *scene = &context->scene;
     myr_device *device = &scene->device;
     const size_t most_words = sizeof wave->views / 4 + wave->segments.count * MYR_SEGMENT_WORDS +
-                              wave->orders.count * MYR_ORDER_WORDS + wave->jobs.count;
-    const uint32_t draws = MYR_ROUND_UP(wave->entries * myr_wave_entry_words(wave), MYR_DRAW_WORDS);
-    const size_t result_words =
-        draws + (size_t)wave->draws * MYR_DRAW_WORDS * (wave->occluder ? 2 : 1);
+                              wave->orders.count * MYR_ORDER_WORDS +
+                              wave->jobs.count * MYR_JOB_WORDS + wave->wholes.count +
+                              MYR_CELL_PAGES;
+    const uint32_t entry = myr_wave_entry_words(wave);
+    const uint32_t lists =
+        MYR_CEIL_DIV(wave->draws * MYR_DRAW_WORDS * (wave->occluder ? 2 : 1), entry);
+    const size_t result_words = ((size_t)lists + wave->entries) * entry;
     MYR_TRY(MYR_RESERVE(&device->env, &context->plan_words, most_words));
     MYR_TRY(myr_buffer_reserve(device, &wave->plan, most_words * 4, MYR_DISCARD, "myriad plan"));
     MYR_TRY(myr_buffer_reserve(device, &wave->results, result_words * 4, MYR_DISCARD,
@@ -124,12 +132,13 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
 
     context->plan_words.count = 0;
     append(context, wave->views, wave->view_count, sizeof *wave->views);
-    wave->pass = (myr_gpu_pass){.job_count = (uint32_t)wave->jobs.count, .draws = draws};
+    wave->pass = (myr_gpu_pass){.job_count = (uint32_t)wave->jobs.count, .lists = lists};
     wave->pass.segments =
         append(context, wave->segments.items, wave->segments.count, sizeof(myr_gpu_segment));
     wave->pass.orders =
         append(context, wave->orders.items, wave->orders.count, sizeof(myr_gpu_order));
-    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint32_t));
+    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(myr_job));
+    wave->pass.wholes = append(context, wave->wholes.items, wave->wholes.count, sizeof(uint32_t));
     myr_buffer_write(device, &wave->plan, 0, context->plan_words.items,
                      context->plan_words.count * 4);
     return MYR_OK;
@@ -221,7 +230,7 @@ static myr_result run_late(myr_context *context, myr_view_data *view, const myr_
         myr_gpu_pass pass = share->wave->pass;
         pass.late = 1;
         pass.first_job = share->first_job;
-        pass.draws += share->wave->draws * MYR_DRAW_WORDS;
+        pass.draws = share->wave->draws * MYR_DRAW_WORDS;
         pass.width = target.width;
         pass.height = target.height;
         pass.samples = target.samples;

@@ -51,7 +51,7 @@ static bool next_call(selection *from, myr_draw_call *call) {
         .instance_buffer = names.results,
         .storage_buffers = {names.records, names.pages, names.sets, names.results},
         .indirect_buffer = names.results,
-        .indirect_offset = 4 * (wave->pass.draws + first * MYR_DRAW_WORDS),
+        .indirect_offset = 4 * first * MYR_DRAW_WORDS,
         .command_count = run.draw_count,
         .command_stride = 4 * MYR_DRAW_WORDS,
         .mirrored = run.mirrored,
@@ -97,8 +97,7 @@ static myr_result check_custom(myr_device *device, const selection *from) {
     }
     if (least > most || (most == 0 && !device->keeps_state))
         return MYR_OK;
-    const uint32_t stride = myr_custom_stride(device);
-    return myr_check_custom_stride(device, stride, stride == least ? most : least);
+    return myr_check_custom_stride(device, GL_VERTEX_SHADER, least, most);
 }
 
 myr_result myr_draw(myr_context *context, const myr_draw_desc *desc) {

@@ -120,7 +120,7 @@ void myr_lens_make(const myr_camera *camera, myr_lens *lens) {
         const myr_plane *plane = &lens->frustum.planes[p];
         lens->farthest = fmax(lens->farthest, myr_dot(plane->normal, lens->eye) + plane->offset);
     }
-    lens->farthest = lens->farthest > 1 ? 1.5 * lens->farthest : 1e4;
+    lens->farthest = lens->farthest > 1 ? 2 * lens->farthest : 1e4;
     if (camera->no_culling)
         lens->frustum.count = 0;
 }

@@ -4,6 +4,7 @@
 
 enum {
     LEAST_WAVE_JOBS = 8192,
+    MERGED_BEYOND = 1,  /* times its diagonal, a cell is sorted as one */
     SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
 };
 
@@ -17,7 +18,9 @@ typedef struct planner {
     uint32_t index;
     const myr_frozen_set *set;
     const myr_frustum *frustum;
-    double eye[3], lod_eye[3], most_squared;
+    double eye[3], lod_eye[3];
+    double most_squared, surely_squared; /* the draw distance there, rounded up and down */
+    bool merges;
 } planner;
 
 myr_result myr_plan_begin(myr_context *context) {
@@ -26,6 +29,13 @@ myr_result myr_plan_begin(myr_context *context) {
     for (context->open_waves.count = 0; context->open_waves.count < blocks;)
         MYR_PUSH(&context->open_waves) = NULL;
     return MYR_OK;
+}
+
+/* The scratch buffer is shared, so capping a wave at its block's size caps what more views cost. */
+static size_t most_jobs(const myr_scene *scene, uint32_t block) {
+    const size_t pages = scene->blocks.list.items[block].headers.ranges.end + MYR_CELL_PAGES;
+    const size_t fitting = scene->device.limits.block_size / 4 / MYR_SCRATCH_WORDS;
+    return MYR_MIN(MYR_MIN(MYR_MAX(pages, LEAST_WAVE_JOBS), UINT16_MAX), fitting);
 }
 
 static myr_result start_wave(planner *plan, uint32_t block) {
@@ -43,7 +53,8 @@ static myr_result start_wave(planner *plan, uint32_t block) {
     wave->attributes = plan->view->delivery.attributes;
     wave->occluder = NULL;
     wave->last_view = NULL;
-    wave->segments.count = wave->orders.count = wave->jobs.count = 0;
+    wave->most_jobs = most_jobs(&context->scene, block);
+    wave->segments.count = wave->orders.count = wave->jobs.count = wave->wholes.count = 0;
     wave->view_count = wave->entries = wave->draws = wave->sum_rows = wave->open_set = 0;
     wave->used_in = context->scene.frame;
     return MYR_OK;
@@ -81,25 +92,21 @@ static size_t most_orders(const planner *plan) {
     return (size_t)plan->set->shape->part_count * MYR_VARIANTS;
 }
 
-/* How many jobs of the set in hand the wave could take, within every limit of the driver's. The
- * scratch buffer is shared, so capping waves at their block's size caps what more views cost. */
+/* How many pages of the set in hand the wave could take, within every limit of the driver's. */
 static size_t room_in(const planner *plan, const myr_wave *wave) {
-    const myr_scene *scene = &plan->context->scene;
     const myr_view_data *view = plan->view;
     if (wave->last_view != view &&
         (wave->view_count == MYR_PASS_VIEWS || wave->attributes != view->delivery.attributes ||
          (wave->occluder && view->camera.occlusion)))
         return 0;
-    const size_t words = scene->device.limits.block_size / 4, entry = myr_wave_entry_words(wave);
-    const size_t orders = wave->orders.count + most_orders(plan);
-    const size_t used = (size_t)wave->entries * entry + (orders * 4 + 1) * MYR_DRAW_WORDS;
-    const size_t pages = scene->blocks.list.items[wave->block].headers.ranges.end;
-    size_t most = MYR_MIN(MYR_MAX(pages, LEAST_WAVE_JOBS), UINT16_MAX);
-    most = MYR_MIN(most, words / MYR_JOB_WORDS);
-    if (used > words || most <= wave->jobs.count)
+    const size_t words = plan->context->scene.device.limits.block_size / 4;
+    const size_t entry = myr_wave_entry_words(wave),
+                 orders = wave->orders.count + most_orders(plan);
+    const size_t used =
+        (size_t)wave->entries * entry + orders * 4 * MYR_DRAW_WORDS + wave->wholes.count + entry;
+    if (used > words || wave->jobs.count + MYR_CELL_PAGES > wave->most_jobs)
         return 0;
-    return MYR_MIN(most - wave->jobs.count,
-                   (words - used) / (MYR_PAGE_SIZE * entry * entries_each(plan->set->flags)));
+    return (words - used) / (MYR_PAGE_SIZE * entry * entries_each(plan->set->flags));
 }
 
 static uint32_t float_bits(double value) {
@@ -130,7 +137,7 @@ static myr_result open_segment(planner *plan, uint32_t block) {
     if (wave)
         close_segment(plan, wave);
     size_t room = wave ? room_in(plan, wave) : 0;
-    if (room == 0) {
+    if (room < MYR_CELL_PAGES) {
         MYR_TRY(close_share(plan, wave));
         MYR_TRY(start_wave(plan, block));
         wave = context->open_waves.items[block];
@@ -138,7 +145,7 @@ static myr_result open_segment(planner *plan, uint32_t block) {
     }
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->segments, 1));
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->orders, most_orders(plan)));
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->jobs, room));
+
     if (wave->last_view != plan->view) {
         wave->last_view = plan->view;
         wave->first_segment = (uint32_t)wave->segments.count;
@@ -159,52 +166,94 @@ static myr_result open_segment(planner *plan, uint32_t block) {
     set_sorting_range(plan, segment);
     myr_orders_add(context, plan->view, plan->set, wave, segment);
     wave->open_set = plan->index;
-    wave->jobs_left = (uint32_t)room;
+    wave->pages_left = room;
     wave->listed = 0;
     return MYR_OK;
 }
 
-/* Lists as many pages from the front as go into one segment, and says how many that was. */
-static myr_result list_some(planner *plan, const myr_listed_page *pages, uint32_t count,
-                            uint32_t *taken) {
-    const uint32_t block = pages[0].block;
-    myr_wave *const *open = &plan->context->open_waves.items[block];
-    if (!*open || (*open)->open_set != plan->index || (*open)->jobs_left == 0)
-        MYR_TRY(open_segment(plan, block));
+/* Lists pages of one block and one cell. With `merging`, those wholly inside become one job. */
+static myr_result list_run(planner *plan, const myr_listed_page *pages, const int32_t *verdicts,
+                           uint32_t count, bool merging) {
+    myr_env *env = &plan->context->scene.device.env;
+    myr_wave *const *open = &plan->context->open_waves.items[pages->block];
+    if (!*open || (*open)->open_set != plan->index || (*open)->pages_left < count ||
+        (*open)->jobs.count + count > (*open)->most_jobs)
+        MYR_TRY(open_segment(plan, pages->block));
     myr_wave *wave = *open;
-    uint32_t *jobs = wave->jobs.items + wave->jobs.count;
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->jobs, count));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, count + 2));
     const uint32_t segment = (uint32_t)(wave->segments.count - 1) << 16;
-    const uint32_t most = MYR_MIN(count, wave->jobs_left);
-    uint32_t listed = 0, i = 0;
-    for (; i < most && pages[i].block == block; i++) {
-        jobs[i] = segment | pages[i].header;
-        listed += pages[i].count;
+    myr_job *jobs = wave->jobs.items + wave->jobs.count;
+    uint32_t *wholes = wave->wholes.items + wave->wholes.count;
+    uint32_t job_count = 0, tested = 0, whole_count = 0, merged = 0;
+    /* With no branch: verdicts are as good as random. */
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t whole = merging & (verdicts[i] == 0) & !pages[i].irregular;
+        const uint32_t test = (verdicts[i] < MYR_OUTSIDE) & !whole;
+        merged += whole * pages[i].count;
+        tested += test * pages[i].count;
+        wholes[1 + whole_count] = (uint32_t)pages[i].header << 16 | merged;
+        jobs[job_count] = (myr_job){segment | pages[i].header, 0};
+        whole_count += whole;
+        job_count += test;
     }
-    wave->jobs.count += i;
-    wave->jobs_left -= i;
-    wave->listed += listed;
-    *taken = i;
+    if (whole_count > 0) {
+        wholes[0] = whole_count << 16 | merged;
+        jobs[job_count++] = (myr_job){segment | wholes[1 + whole_count / 2] >> 16,
+                                      (uint32_t)wave->wholes.count + 1};
+        wave->wholes.count += 1 + whole_count;
+    }
+    wave->jobs.count += job_count;
+    wave->pages_left -= count;
+    wave->listed += tested + merged;
     return MYR_OK;
 }
 
-static myr_result list_pages(planner *plan, const myr_listed_page *pages, uint32_t count) {
-    for (uint32_t done = 0, taken = 0; done < count; done += taken)
-        MYR_TRY(list_some(plan, pages + done, count - done, &taken));
+/* Nothing is left to decide for the instances of a page that is inside, unless the cell is so near
+ * that their order matters. */
+static bool may_merge(const planner *plan, const myr_box *box) {
+    if (!plan->merges)
+        return false;
+    const double diagonal =
+        myr_box_farthest_squared(box, (const double[]){box->min[0], box->min[1], box->min[2]});
+    return (plan->view->lens.parallel ||
+            myr_box_nearest_squared(box, plan->eye) > MERGED_BEYOND * MERGED_BEYOND * diagonal) &&
+           (plan->surely_squared > 1e60 ||
+            myr_box_farthest_squared(box, plan->lod_eye) < plan->surely_squared);
+}
+
+static myr_result list_cell(planner *plan, const myr_node *node, uint32_t crossed) {
+    const myr_cell *cell = node->leaf;
+    int32_t verdicts[MYR_CELL_PAGES] = {0};
+    if (crossed && cell->page_count > 1)
+        myr_frustum_sift(plan->frustum, cell, &node->box, plan->set->reach, plan->set->margin,
+                         crossed, verdicts);
+    else if (crossed)
+        verdicts[0] = MYR_CROSSING;
+    const bool merging = may_merge(plan, &node->box);
+    for (uint32_t first = 0, end = 0; first < cell->page_count; first = end) {
+        int32_t outside = MYR_OUTSIDE;
+        while (end < cell->page_count && cell->listed[end].block == cell->listed[first].block)
+            outside &= verdicts[end++];
+        if (!outside)
+            MYR_TRY(list_run(plan, cell->listed + first, verdicts + first, end - first, merging));
+    }
     return MYR_OK;
 }
 
 static myr_result list_plain(planner *plan) {
     const myr_frozen_set *set = plan->set;
-    myr_listed_page pages[256];
+    const int32_t verdicts[MYR_CELL_PAGES] = {0};
+    myr_listed_page pages[MYR_CELL_PAGES];
     for (uint32_t slot = 0; slot < set->slots;) {
         uint32_t count = 0;
-        for (; count < MYR_COUNT_OF(pages) && slot < set->slots; slot += MYR_PAGE_SIZE)
+        for (; count < MYR_CELL_PAGES && slot < set->slots; slot += MYR_PAGE_SIZE)
             pages[count++] = (myr_listed_page){
                 .header = (uint16_t)(set->first_header + slot / MYR_PAGE_SIZE),
                 .block = (uint16_t)set->block,
                 .count = (uint16_t)MYR_MIN(set->slots - slot, MYR_PAGE_SIZE),
             };
-        MYR_TRY(list_pages(plan, pages, count));
+        MYR_TRY(list_run(plan, pages, verdicts, count, false));
     }
     return MYR_OK;
 }
@@ -218,10 +267,8 @@ static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed)
 
 /* The node's box has passed. */
 static myr_result walk(planner *plan, const myr_node *node, uint32_t crossed) {
-    if (node->leaf) {
-        const myr_cell *cell = node->leaf;
-        return list_pages(plan, cell->listed, cell->page_count);
-    }
+    if (node->leaf)
+        return list_cell(plan, node, crossed);
     const myr_node *children[2];
     for (int c = 0; c < 2; c++) {
         children[c] = &plan->set->nodes[node->children[c]];
@@ -255,7 +302,14 @@ static myr_result plan_set(planner *plan, uint32_t index, double eye_size) {
         return list_plain(plan);
     const double most = (set->draw_distance * (1 + 4 * MYR_ROUNDING) + eye_size + set->margin) *
                         (set->placement ? set->placement->inverse_stretch : 1);
+    const double surely =
+        MYR_MAX(set->draw_distance * (1 - 4 * MYR_ROUNDING) - eye_size - set->margin, 0) /
+        (set->placement ? set->placement->stretch : 1);
+    const myr_view_data *view = plan->view;
     plan->most_squared = most * most;
+    plan->surely_squared = surely * surely;
+    plan->merges = !(set->flags & (MYR_SET_LODS | MYR_SET_THINS)) && !view->camera.occlusion &&
+                   view->camera.min_pixels == 0 && !view->delivery.attributes;
     uint32_t crossed = (1u << plan->frustum->count) - 1;
     return may_show(plan, &set->box, &crossed) ? walk(plan, &set->nodes[set->root], crossed)
                                                : MYR_OK;

@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c support/*.c)
+add_executable(myriad_tests ${sources})
+target_include_directories(myriad_tests PRIVATE .)
+target_link_libraries(myriad_tests PRIVATE common PkgConfig::cmocka Threads::Threads)
+myriad_add_shaders(myriad_tests "${CMAKE_CURRENT_SOURCE_DIR}")
+
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+list(TRANSFORM groups REPLACE "test_(.*)\\.c" "\\1")
+foreach(group IN LISTS groups)
+  add_test(NAME ${group} COMMAND myriad_tests ${group})
+  set_tests_properties(${group} PROPERTIES LABELS library TIMEOUT 300)
+endforeach()

@@ -1,0 +1,14 @@
+/* Each group is the file test_NAME.c. */
+#ifndef TESTS_GROUPS_H
+#define TESTS_GROUPS_H
+
+#define TEST_GROUPS(GROUP)                                                                         \
+    GROUP(bounds)                                                                                  \
+    GROUP(counts)                                                                                  \
+    GROUP(promise) GROUP(shaders) GROUP(errors) GROUP(host) GROUP(occlusion) GROUP(lod)            \
+        GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness)
+
+#define DECLARE_GROUP(name) int test_##name(void);
+TEST_GROUPS(DECLARE_GROUP)
+
+#endif

@@ -1,0 +1,181 @@
+/* Changing a scene while it is being drawn. */
+#include "groups.h"
+#include "support/ledger.h"
+
+#include <pthread.h>
+
+TEST(random_edits_match_a_plain_array) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        ledger *book = ledger_create((myr_format)(seed % 4), seed + seed / 4);
+        const size_t most = (const size_t[]){20, 600, 5000}[seed / 4];
+        OK(ledger_add(book, 2 * most));
+        for (int frame = 0; frame < 25; frame++) {
+            for (int edit = 0; edit < 1 + frame % 5; edit++)
+                OK(ledger_edit(book, most));
+            if (frame % 4 == 0)
+                ledger_check_read(book);
+            ledger_check_drawn(book);
+        }
+        OK(myr_set_destroy(rig.myr, book->set));
+        free(book);
+    }
+}
+
+TEST(an_edit_in_mid_frame_waits_for_the_next) {
+    const eye from = standard_eye();
+    const myr_camera camera = camera_of(&from);
+    for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format++) {
+        const myr_set set = set_of(marker_model(unit_box), format);
+        const myr_instance instance = add_at(set, 1, 0, -10);
+        OK(myr_frame_begin(rig.myr, NULL));
+        move_to(set, instance, 500, 0, -10);
+        for (int i = 0; i < 600; i++)
+            add_at(set, 0, 0, -20);
+        OK(myr_set_configure(rig.myr, set, &(myr_set_options){.draw_distance = 50}));
+        OK(myr_cull(rig.myr, &camera, 1));
+        assert_int_equal(capture((myr_draw_desc){rig.view}), 1);
+        assert_near(rig.seen[0].position[0], 1, 0);
+        assert_int_equal(see(&from), 600);
+        OK(myr_set_destroy(rig.myr, set));
+    }
+}
+
+static myr_counters counters_now(void) {
+    myr_counters counters;
+    OK(myr_frame_begin(rig.myr, NULL));
+    OK(myr_stats(rig.myr, &counters));
+    return counters;
+}
+
+TEST(a_small_edit_uploads_little) {
+    thing *things = random_things(&(rng){1}, 100000, 100);
+    for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format++) {
+        const myr_set set = set_of(marker_model(unit_box), format);
+        myr_instance instance;
+        add_things(set, things, 100000);
+        assert_true(counters_now().uploaded_bytes > 1000000);
+        OK(myr_set_handle(rig.myr, set, 777, &instance));
+        move_to(set, instance, 50, 50, 50);
+        assert_in_range(counters_now().uploaded_bytes, 16, 2000);
+        assert_int_equal(counters_now().uploaded_bytes, 0);
+        OK(myr_set_parent(rig.myr, set,
+                          (double[16]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5, 0, 0, 1}, false));
+        assert_in_range(counters_now().uploaded_bytes, 16, 500);
+    }
+    free(things);
+}
+
+static uint64_t tested_near_origin(void) {
+    eye from = standard_eye();
+    glm_ortho(-30, 30, -30, 30, -30, 30, from.projection);
+    render(&from, NULL);
+    return counters_of(rig.view).tested;
+}
+
+TEST(cells_stay_tight_and_memory_bounded_through_churn) {
+    enum { COUNT = 40000, MOVED = 1000 };
+    rng random = {2};
+    const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
+    thing *things = random_things(&random, COUNT, 100);
+    add_things(set, things, COUNT);
+    free(things);
+    const uint64_t tested = tested_near_origin();
+    const myr_counters fresh = counters_now();
+    for (int frame = 0; frame < 400; frame++) {
+        myr_instance handles[MOVED];
+        things = random_things(&random, MOVED, 100);
+        for (int i = 0; i < MOVED; i++)
+            OK(myr_set_handle(rig.myr, set, random_bits(&random) % COUNT, &handles[i]));
+        OK(myr_set_update(rig.myr, set, handles,
+                          &(myr_instances){MOVED, {things->position, sizeof *things}}));
+        free(things);
+        OK(myr_frame_begin(rig.myr, NULL));
+    }
+    assert_true(tested_near_origin() < 2 * tested);
+    assert_true(counters_now().gpu_bytes < 2 * fresh.gpu_bytes);
+
+    OK(myr_set_remove(rig.myr, set, NULL, COUNT - 100));
+    for (int frame = 0; frame < 20; frame++)
+        counters_now();
+    assert_true(counters_now().cells <= 2);
+}
+
+TEST(adding_one_at_a_time_along_a_line_stays_tight) {
+    const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
+    for (int i = 0; i < 30000; i++) {
+        add_at(set, (float)i, 0, 0);
+        if (i % 40 == 0)
+            OK(myr_frame_begin(rig.myr, NULL));
+    }
+    assert_in_range(tested_near_origin(), 31, 512);
+    assert_in_range(counters_now().cells, 6, 30);
+}
+
+TEST(a_model_changes_under_its_instances) {
+    const myr_model model = marker_model(unit_box);
+    add_at(set_of(model, MYR_FORMAT_FULL), 20, 0, -10);
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), 0);
+    const myr_attribute position = {0, 3, (const float[18]){-15, 0, 0}};
+    OK(myr_model_replace(rig.myr, model, &(myr_model_desc){{&position, 1, 6}}));
+    assert_int_equal(see(&from), 2);
+    assert_near(rig.seen[0].position[0], 5, 0);
+    FAILS(RANGE, myr_model_replace(rig.myr, model, &(myr_model_desc){{&position, 1, 5}}));
+    assert_int_equal(see(&from), 2);
+}
+
+static void *prepare_batch(void *unused) {
+    (void)unused;
+    thing *things = random_things(&(rng){3}, 5000, 5);
+    const myr_instances instances = things_as_instances(things, 5000);
+    myr_batch *batch = NULL;
+    myr_batch_create(&(myr_hooks){spy_reallocate}, &(myr_storage){MYR_FORMAT_COMPACT}, &instances,
+                     &batch);
+    free(things);
+    return batch;
+}
+
+TEST(a_worker_prepares_a_batch_with_no_gl) {
+    pthread_t worker;
+    void *batch = NULL;
+    assert_int_equal(pthread_create(&worker, NULL, prepare_batch, NULL), 0);
+    assert_int_equal(pthread_join(worker, &batch), 0);
+    FAILS(HANDLE, myr_set_create(rig.myr, &(myr_set_desc){.batch = batch}, &(myr_set){0}));
+    myr_set tile;
+    myr_instance instance;
+    OK(myr_set_create(rig.myr, &(myr_set_desc){marker_model(unit_box), .batch = batch}, &tile));
+    eye from = standard_eye();
+    from.view[3][2] = -30;
+    assert_int_equal(see(&from), 5000);
+    OK(myr_set_show(rig.myr, tile, false));
+    assert_int_equal(see(&from), 0);
+    OK(myr_set_show(rig.myr, tile, true));
+    OK(myr_set_handle(rig.myr, tile, 4999, &instance));
+    OK(myr_set_remove(rig.myr, tile, &instance, 1));
+    assert_int_equal(see(&from), 4999);
+    OK(myr_set_destroy(rig.myr, tile));
+    assert_int_equal(see(&from), 0);
+    myr_batch_destroy(prepare_batch(NULL));
+}
+
+TEST(a_batch_from_another_allocator_is_refused) {
+    myr_batch *batch = NULL;
+    OK(myr_batch_create(NULL, &(myr_storage){0}, &(myr_instances){3}, &batch));
+    FAILS(ARGUMENT, myr_set_create(rig.myr, &(myr_set_desc){marker_model(unit_box), .batch = batch},
+                                   &(myr_set){0}));
+    myr_batch_destroy(batch);
+}
+
+int test_edits(void) {
+    const struct CMUnitTest edits[] = {
+        RIGGED(random_edits_match_a_plain_array),
+        RIGGED(an_edit_in_mid_frame_waits_for_the_next),
+        RIGGED(a_small_edit_uploads_little),
+        RIGGED(cells_stay_tight_and_memory_bounded_through_churn),
+        RIGGED(adding_one_at_a_time_along_a_line_stays_tight),
+        RIGGED(a_model_changes_under_its_instances),
+        RIGGED(a_worker_prepares_a_batch_with_no_gl),
+        RIGGED(a_batch_from_another_allocator_is_refused),
+    };
+    return cmocka_run_group_tests(edits, NULL, NULL);
+}
