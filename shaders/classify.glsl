@@ -27,7 +27,7 @@ uint bucket_at(vec3 position) {
 }
 
 vec3 page_center() {
-    return myr_place(SPACE, segment.flags, PAGE.least, 0.5 * (PAGE.most - PAGE.least));
+    return myr_place(space, segment.flags, header.least, 0.5 * (header.most - header.least));
 }
 
 #ifdef LATE
@@ -36,10 +36,10 @@ shared bool page_hidden;
 bool page_occluded() {
     if ((segment.flags & MYR_FORMAT_MASK) == MYR_PLAIN)
         return false;
-    vec3 half_size = 0.5 * (PAGE.most - PAGE.least);
+    vec3 half_size = 0.5 * (header.most - header.least);
     mat3 axes = mat3(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z);
-    float margin = PAGE.stretch * SET.reach + SET.step + MYR_ROUNDING * length(half_size);
-    return occluded(page_center(), myr_turn(SPACE, segment.flags, axes), margin * SPACE.stretch + SET.margin, false);
+    float margin = header.stretch * SET.reach + SET.step + MYR_ROUNDING * length(half_size);
+    return occluded(page_center(), myr_turn(space, segment.flags, axes), margin * space.stretch + SET.margin, false);
 }
 #endif
 
@@ -85,13 +85,14 @@ uint lod_key(vec3 position, float stretch) {
 }
 
 uint classify() {
+    float reach = SET.reach, margin = SET.margin, lod_radius = SET.lod_radius, draw_distance = SET.draw_distance;
     MyrStored stored = load_instance();
     vec3 position = position_of(stored);
-    precise float stretch = stored.stretch * SPACE.stretch;
+    precise float stretch = stored.stretch * space.stretch;
 
     // A sphere about the pivot settles most instances with no need for their rotation. Unused
     // planes keep everything, and the six that all views have are unrolled.
-    float radius = stretch * SET.reach + SET.margin;
+    float radius = stretch * reach + margin;
     float slack = VIEW.most_slack * (abs(position.x) + abs(position.y) + abs(position.z) + 3.0 * radius);
     float lowest = 0.0;
     uint planes = 0u;
@@ -104,10 +105,10 @@ uint classify() {
 
     float away = distance_between(position, VIEW.lod_eye);
     precise float least_size = VIEW.least_size * ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u ? 1.0 : away);
-    precise float size = stretch * SET.lod_radius;
-    if ((stored.tag & MYR_INVALID) != 0u && VIEW.tally != ~0u && pass.late == uint(VIEW.flags & MYR_VIEW_OCCLUSION))
+    precise float size = stretch * lod_radius;
+    if ((stored.tag & MYR_INVALID) != 0u && VIEW.tally != ~0u && (pass.late != 0u) == has(MYR_SEGMENT_OCCLUSION))
         atomicAdd(tally[VIEW.tally + MYR_TALLY_INVALID], 1u);
-    if (any(bvec4(stored.tag >= MYR_INVALID, lowest + radius + slack < 0.0, away > SET.draw_distance, size < least_size)))
+    if (any(bvec4(stored.tag >= MYR_INVALID, lowest + radius + slack < 0.0, away > draw_distance, size < least_size)))
         return 0u;
 
     vec3 growth = vec3(1.0);
@@ -129,8 +130,8 @@ uint classify() {
 
 uint instance_count() {
     if ((segment.flags & MYR_FORMAT_MASK) != MYR_PLAIN)
-        return PAGE.count;
-    uint earlier = uint(PAGE.window.x), total = myr_pages[page - earlier].count;
+        return header.count;
+    uint earlier = uint(header.window.x), total = myr_pages[page - earlier].count;
     return total - min(total, earlier * MYR_PAGE_SIZE);
 }
 
@@ -148,7 +149,7 @@ void add_to_sums(uint count) {
 void main() {
     load_job();
     uint count = instance_count(), bit = 1u << LANE % 32u;
-    bool remembers = (VIEW.flags & MYR_VIEW_OCCLUSION) != 0u;
+    bool remembers = has(MYR_SEGMENT_OCCLUSION);
     bool marked = remembers && (history[page * MYR_HISTORY_WORDS + LANE / 32u] & bit) != 0u;
     if (LANE < MYR_BINS) {
         counts[LANE] = wholes != 0u && LANE == bucket_at(page_center()) ? plan[wholes] & 0xffffu : 0u;
@@ -157,14 +158,13 @@ void main() {
 #ifdef LATE
     if (LANE == 0u)
         page_hidden = page_occluded();
-#endif
     memoryBarrierShared();
     barrier();
-
-#ifdef LATE
     uint key = LANE < count && !page_hidden ? classify() : 0u;
 #else
     uint key = LANE < count && wholes == 0u && marked == remembers ? classify() : 0u;
+    memoryBarrierShared();
+    barrier();
 #endif
     if (remembers && key != 0u)
         atomicOr(visible[LANE / 32u], bit);

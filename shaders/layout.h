@@ -48,7 +48,7 @@ typedef float myr_mat4[4][4];
 #define MYR_COMPACT_EXPONENT 111u           /* so that 5 bits span 2^-15 to 2^16 */
 #define MYR_PREVIOUS_ROWS 4u
 
-/* The flags of a set and its segments, above the format. A draw's have the last two as well. */
+/* A set's flags, above its format. Its segments add to them, and their draws add more. */
 #define MYR_SET_PARENT 4u
 #define MYR_SET_PREVIOUS 8u
 #define MYR_SET_MIRRORS 16u /* mirrored instances have bins of their own */
@@ -57,13 +57,13 @@ typedef float myr_mat4[4][4];
 #define MYR_SET_THIN_BY_ID 128u
 #define MYR_SET_THINS 256u
 #define MYR_SET_LODS 512u
-#define MYR_DRAW_MIRRORED 1024u
+#define MYR_SEGMENT_OCCLUSION 1024u
+#define MYR_DRAW_MIRRORED 2048u
 #define MYR_DRAW_LOD_SHIFT 16u
 
 /* myr_gpu_view.flags */
-#define MYR_VIEW_OCCLUSION 1u
-#define MYR_VIEW_PARALLEL 2u
-#define MYR_VIEW_LOD_PARALLEL 4u
+#define MYR_VIEW_PARALLEL 1u
+#define MYR_VIEW_LOD_PARALLEL 2u
 
 /* A job is a work group's share: a page to test, or a cell's pages that are visible whole. */
 #define MYR_BINS 64u
@@ -132,29 +132,24 @@ MYR_STRUCT(myr_gpu_space) {
 /* Record 0 holds only the spaces of sets that have no parent. */
 MYR_STRUCT(myr_gpu_set) {
     myr_gpu_space space, previous_space;
+    float reach; /* from the pivot, with the model's margin and the most growth */
+    float margin, lod_radius, draw_distance;
     myr_vec3 center;
     float radius;
     myr_vec3 half_size;
-    float margin;
-    myr_vec3 growth;
     float step;
-    float thin_start, thin_falloff, thin_least, draw_distance;
-    float reach;     /* from the pivot, with the model's margin and the most growth */
-    float lod_reach; /* without them */
+    myr_vec3 growth;
+    float thin_start, thin_falloff, thin_least;
+    float lod_reach; /* without margin and growth */
     float cross_fade;
-    myr_u32 lod_count;
-    myr_u32 flags, number;
+    myr_u32 lod_count, flags, number;
     myr_u32 first_page, capacity; /* of a GPU-written set */
-    float lod_radius;
     float unused[3];
     float lod_thresholds[8];
 };
 
+/* What every instance needs comes first, to share a cache line. */
 MYR_STRUCT(myr_gpu_view) {
-    myr_vec4 planes[MYR_PLANES];
-    myr_vec4 slacks[MYR_PLANES]; /* rounding error for each unit from the origin, by axis */
-    myr_vec4 lod_eyes[MYR_LOD_OCTAVES];
-    myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
     myr_vec3 eye;
     myr_u32 plane_count;
     myr_vec3 lod_eye;
@@ -167,6 +162,10 @@ MYR_STRUCT(myr_gpu_view) {
     float far_depth;
     float lag_scale; /* keeps the error bound although the LOD eyes trail */
     float most_slack;
+    myr_vec4 planes[MYR_PLANES];
+    myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
+    myr_vec4 slacks[MYR_PLANES]; /* rounding error for each unit from the origin, by axis */
+    myr_vec4 lod_eyes[MYR_LOD_OCTAVES];
 };
 
 /* The rest travel as plain words: see MYR_LOAD in pass.glsl. */
@@ -212,9 +211,11 @@ MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
     FIELD(segments)                                                                                \
     FIELD(orders)                                                                                  \
     FIELD(jobs)                                                                                    \
-    FIELD(wholes) FIELD(job_count) FIELD(first_job) FIELD(sums) FIELD(stale_sums)                  \
-        FIELD(stale_count) FIELD(draws) FIELD(lists) FIELD(late) FIELD(x) FIELD(y) FIELD(width)    \
-            FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
+    FIELD(wholes)                                                                                  \
+    FIELD(job_count)                                                                               \
+    FIELD(first_job) FIELD(sums) FIELD(stale_sums) FIELD(stale_count) FIELD(draws) FIELD(lists)    \
+        FIELD(late) FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed)    \
+            FIELD(depth_step)
 #define MYR_PASS_WORDS 19u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};

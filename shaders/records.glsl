@@ -37,12 +37,12 @@ void myr_take_scale(inout MyrStored stored, vec3 scale) {
     stored.mirrored = (scale.x < 0.0) != ((scale.y < 0.0) != (scale.z < 0.0));
 }
 
-MyrStored myr_load(uint flags, uint set, uint page, uint index) {
+MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
     MyrStored stored;
     stored.columns = mat3(0.0);
     stored.turn = uvec4(0u);
     uint format = flags & MYR_FORMAT_MASK;
-    uint row = myr_pages[page].transforms, stride = myr_pages[page].stride;
+    uint row = page.transforms, stride = page.stride;
     if (format == MYR_FULL) {
         row += 3u * index;
         uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u];
@@ -54,9 +54,9 @@ MyrStored myr_load(uint flags, uint set, uint page, uint index) {
         stored.turn = c;
     } else if (format == MYR_COMPACT) {
         uvec4 a = myr_rows[row + index];
-        ivec3 window = myr_pages[page].window << MYR_WINDOW_BITS & 0xffff;
+        ivec3 window = page.window << MYR_WINDOW_BITS & 0xffff;
         ivec3 steps = myr_signed_halves(a.x, a.y) & 0xffff;
-        ivec3 laps = (myr_pages[page].window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
+        ivec3 laps = (page.window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
         stored.high = vec3(laps) * (65536.0 * myr_sets[set].step);
         stored.low = vec3(steps) * myr_sets[set].step;
         stored.color = a.w;

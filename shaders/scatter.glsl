@@ -7,6 +7,7 @@ layout(std430, binding = MYR_BIND_RESULTS) writeonly buffer Results { uint resul
 #define BIN (LANE % MYR_BINS)
 #define LEVEL (LANE / MYR_BINS)
 #define GROUP 8u
+#define LAST_LANES (MYR_PAGE_SIZE - 1u - LANE) // they have the fewest sums to read
 
 shared uint totals[MYR_BINS];               // of the segment
 shared uint group_totals[MYR_BINS / GROUP]; // of eight bins each
@@ -14,6 +15,8 @@ shared uint earlier[4][MYR_BINS];           // in the segment's earlier jobs, by
 shared uint members[MYR_HISTORY_WORDS][MYR_BINS]; // a bit for each instance in the bin
 shared uint whole_pages[MYR_CELL_PAGES + 1u];
 shared uint whole_bin;
+
+uvec3 lod_eye;
 
 // Each quarter of the work group reads one level, so that all the loads fly at once.
 void read_sums() {
@@ -67,10 +70,9 @@ void write_draw(myr_gpu_order order, uint draw, uint list, uint instances, uint 
 #else
     uint base_instance = at / MYR_DRAW_WORDS;
 #endif
-    uvec3 eye = floatBitsToUint(VIEW.lod_eye);
     uint words[MYR_DRAW_WORDS] = uint[](
         order.index_count * meshes, meshes > 0u ? instances : 0u, order.first_index, order.base_vertex, base_instance,
-        eye.x, eye.y, eye.z,
+        lod_eye.x, lod_eye.y, lod_eye.z,
         list, order.base_vertex, order.packing, order.vertex_offset,
         segment.set, order.flags, order.number, at);
     for (uint k = 0u; k < MYR_DRAW_WORDS; k++)
@@ -85,9 +87,10 @@ void tally_triangles(uint instances, uint each) {
 }
 
 // A packed mesh takes two draws: its full packs, and one shortened pack of the rest.
-void write_draws() {
-    for (uint k = LANE; k < segment.order_count; k += MYR_PAGE_SIZE) {
-        myr_gpu_order order = load_order(segment.first_order + k);
+void write_draws(myr_gpu_order order) {
+    for (uint k = LAST_LANES; k < segment.order_count; k += MYR_PAGE_SIZE) {
+        if (k >= MYR_PAGE_SIZE)
+            order = load_order(segment.first_order + k);
         uint list = bin_start(order.first_bin), copies = order.packing >> 16;
         uint count = bin_start(order.first_bin + segment.bucket_count) - list;
         write_draw(order, order.draw, list, count / copies, copies);
@@ -96,7 +99,7 @@ void write_draws() {
         if (VIEW.tally != ~0u)
             tally_triangles(count, order.index_count / 3u);
     }
-    if (VIEW.tally != ~0u && LANE == 0u)
+    if (LAST_LANES == 0u && VIEW.tally != ~0u)
         atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], bin_start(MYR_BINS) - bin_start(0u));
 }
 
@@ -120,7 +123,7 @@ void write_instance(uint key) {
     uint bin = key % KEY_FADING - 1u, fade = 0u;
     if (key >= KEY_FADING) {
         MyrStored stored = load_instance();
-        precise float stretch = stored.stretch * SPACE.stretch;
+        precise float stretch = stored.stretch * space.stretch;
         float past = past_switch(bin / bins_per_lod() + 1u, position_of(stored), stretch);
         fade = uint(clamp(past / SET.cross_fade * MYR_FADE_STEPS, 1.0, MYR_FADE_STEPS - 1.0));
         write_member(bin + bins_per_lod(), fade);
@@ -130,12 +133,12 @@ void write_instance(uint key) {
 }
 
 void write_whole_pages() {
-    uint start = job_start(whole_bin), first = LANE;
+    uint at = job_start(whole_bin) + LANE;
     for (uint k = 1u; k <= whole_pages[0] >> 16; k++) {
-        uint end = whole_pages[k] & 0xffffu;
-        if (first < end)
-            results[start + first] = whole_pages[k] >> 16 << MYR_PAGE_BITS | LANE;
-        first = end + LANE;
+        uint count = whole_pages[k] & 0xffffu;
+        if (LANE < count)
+            results[at] = whole_pages[k] >> 16 << MYR_PAGE_BITS | LANE;
+        at += count;
     }
 }
 
@@ -146,6 +149,11 @@ void main() {
     // This may read past the list's end, but not past the plan's.
     if (wholes != 0u && LANE <= MYR_CELL_PAGES)
         whole_pages[LANE] = plan[wholes + LANE];
+    myr_gpu_order first_order;
+    if (job == segment.first_job && LAST_LANES < segment.order_count) {
+        first_order = load_order(segment.first_order + LAST_LANES);
+        lod_eye = floatBitsToUint(VIEW.lod_eye);
+    }
     read_sums();
     if (wholes != 0u && LEVEL == 0u && bitfieldExtract(own_counts, int(16u * (BIN % 2u)), 16) != 0u)
         whole_bin = BIN;
@@ -171,7 +179,7 @@ void main() {
     if (key != 0u)
         write_instance(key);
     if (job == segment.first_job)
-        write_draws();
+        write_draws(first_order);
     // The sums alternate between two areas, so clearing them takes no pass of its own.
     for (uint k = gl_GlobalInvocationID.x; k < pass.stale_count; k += gl_NumWorkGroups.x * MYR_PAGE_SIZE)
         tally[pass.stale_sums + k] = 0u;

@@ -28,7 +28,7 @@ MyrInstance myr_instance() {
     uint copy = copies == 1u ? 0u : uint((float(vertex) + 0.5) / float(span));
     uint entry = myr_results[myr_draw_mesh.x + uint(gl_InstanceID) * copies + copy];
     uint fade = entry >> MYR_SLOT_BITS, slot = entry ^ fade << MYR_SLOT_BITS;
-    MyrStored stored = myr_load(flags, set, slot >> MYR_PAGE_BITS, slot % MYR_PAGE_SIZE);
+    MyrStored stored = myr_load(flags, set, myr_pages[slot >> MYR_PAGE_BITS], slot % MYR_PAGE_SIZE);
     myr_gpu_space space = myr_sets[myr_space_of(set, flags)].space;
 
     MyrInstance instance;
@@ -68,7 +68,7 @@ vec4 myr_tangent(MyrInstance instance, vec4 local) {
 vec3 myr_previous_position(MyrInstance instance, vec3 local) {
     uint set = myr_draw_owner.x, flags = myr_draw_owner.y;
     uint page = instance.slot >> MYR_PAGE_BITS, index = instance.slot % MYR_PAGE_SIZE;
-    MyrStored stored = myr_load(flags, set, page, index);
+    MyrStored stored = myr_load(flags, set, myr_pages[page], index);
     mat3 basis = myr_basis(flags, stored);
     myr_gpu_space space = myr_sets[myr_space_of(set, flags)].previous_space;
     if ((flags & MYR_SET_PREVIOUS) != 0u) {

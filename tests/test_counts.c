@@ -200,6 +200,17 @@ TEST(calls_do_not_grow_with_sets_models_parts_or_views) {
     assert_int_equal(capture((myr_draw_desc){rig.view, 2}), 0);
 }
 
+/* A buffer that grows with room to spare is copied whole, and then written where the copy was. */
+TEST(geometry_survives_its_buffer_growing) {
+    const eye from = standard_eye();
+    for (int i = 0; i < 24; i++) {
+        const myr_set set = set_of(box_model(1, 1, 1), MYR_FORMAT_FULL);
+        add_at(set, 0, 0, -5);
+        assert_int_equal(covered_pixels(&from), 16 * 16);
+        OK(myr_set_destroy(rig.myr, set));
+    }
+}
+
 TEST(more_views_than_one_dispatch_takes) {
     enum { VIEWS = 40 };
     const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
@@ -272,6 +283,7 @@ int test_counts(void) {
         RIGGED(an_instance_moves_into_view),
         RIGGED(ten_thousand_kilometres_out),
         RIGGED(calls_do_not_grow_with_sets_models_parts_or_views),
+        RIGGED(geometry_survives_its_buffer_growing),
         RIGGED(more_views_than_one_dispatch_takes),
         RIGGED(a_steady_frame_allocates_and_reads_nothing),
         RIGGED(counters_arrive_with_no_wait),

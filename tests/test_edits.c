@@ -90,6 +90,7 @@ TEST(cells_stay_tight_and_memory_bounded_through_churn) {
                           &(myr_instances){MOVED, {things->position, sizeof *things}}));
         free(things);
         OK(myr_frame_begin(rig.myr, NULL));
+        glFlush();
     }
     assert_true(tested_near_origin() < 2 * tested);
     assert_true(counters_now().gpu_bytes < 2 * fresh.gpu_bytes);

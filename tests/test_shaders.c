@@ -34,7 +34,9 @@ TEST(every_format_delivers_its_transform_colour_and_numbers) {
     thing *things = random_things(&(rng){1}, COUNT, 30);
     eye from = standard_eye();
     from.camera.no_culling = true;
-    for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format++) {
+    for (int variant = 0; variant < 8; variant++) {
+        const myr_format format = (myr_format)(variant % 4);
+        const bool has_parent = variant >= 4;
         for (int i = 0; i < COUNT; i++) {
             const float *q = things[i].rotation, size = things[i].scale;
             glm_quat_mat4((versor){q[0], q[1], q[2], q[3]}, matrices[i]);
@@ -50,10 +52,17 @@ TEST(every_format_delivers_its_transform_colour_and_numbers) {
                        &(myr_instances){COUNT, .matrices = {matrices},
                                         .colors = {things->color, sizeof *things}},
                        NULL));
+        const double parent[16] = {0, 0, 1, 0, 0.5, 1, 0, 0, 1, 0, 0, 0, 3, 2, 1, 1};
+        mat4 placed = GLM_MAT4_IDENTITY_INIT;
+        for (int i = 0; has_parent && i < 16; i++)
+            placed[i / 4][i % 4] = (float)parent[i];
+        for (int i = 0; i < COUNT; i++)
+            glm_mat4_mul(placed, matrices[i], matrices[i]);
+        OK(myr_set_parent(rig.myr, set, has_parent ? parent : NULL, false));
         assert_int_equal(see(&from), COUNT);
         for (const sighting *seen = rig.seen; seen < rig.seen + COUNT; seen++) {
             assert_transformed(seen, matrices[seen->id],
-                               format == MYR_FORMAT_COMPACT ? 4e-3 : 1e-5);
+                               format == MYR_FORMAT_COMPACT ? 6e-3 : 2e-5);
             for (int k = 0; k < 4; k++)
                 assert_near(seen->color[k] * 255, things[seen->id].color[k], 1e-3);
             assert_true(seen->set_number == 42 && seen->part_number == 77 && seen->fade == 1);

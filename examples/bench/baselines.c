@@ -198,7 +198,10 @@ static void keep_models(baseline *self, bool lods, bool all_visible) {
     keep(self, BLANK_COMMANDS, self->command_count * sizeof *commands, commands);
     keep_numbers(self, VISIBLE, list);
     make_array(self, &joined, VISIBLE);
-    self->draw_program = program_create(SOURCES(matrices_vert), SOURCES(flat_frag), NULL);
+    self->draw_program = program_create(
+        SOURCES(self->command_count > 1 ? "#define DRAWS 2\n" : "#define DRAWS 1\n",
+                all_visible ? "#define ALL true\n" : "#define ALL false\n", matrices_vert),
+        SOURCES(flat_frag), NULL);
     mesh_free(&joined);
     free(commands);
     free(models);

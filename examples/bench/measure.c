@@ -48,6 +48,21 @@ static void cull_only(const bench *run, const scene *world, method *way, uint64_
     way->cull(way, &eye);
 }
 
+/* A GPU that has been idle or lightly used runs at a fraction of its clock. This keeps it busy
+ * until a batch of clears is as quick as it has ever been. */
+static void wake_gpu(const bench *run) {
+    static double quickest = INFINITY;
+    const double start = seconds_now(), least = isinf(quickest) ? 0.5 : 0.02;
+    for (bool awake = false; seconds_now() - start < (awake ? least : 2);) {
+        const double before = seconds_now();
+        for (int i = 0; i < 16; i++)
+            target_begin(&run->surface, (const float[4]){0.05f * (float)i}, 1);
+        glFinish();
+        quickest = fmin(quickest, seconds_now() - before);
+        awake = seconds_now() - before < 1.03 * quickest + 1e-4;
+    }
+}
+
 typedef struct times {
     double gpu, wall, cpu; /* seconds a frame */
 } times;
@@ -59,6 +74,7 @@ static times time_frames(const bench *run, const scene *world, method *way,
     GLuint *queries = allocate(frames, sizeof *queries);
     double *gpu = allocate(frames, sizeof *gpu), *cpu = allocate(frames, sizeof *cpu);
     glGenQueries((GLsizei)frames, queries);
+    wake_gpu(run);
     for (size_t frame = 0; frame < WARM_UP && frame < frames; frame++)
         step(run, world, way, 0);
     for (size_t frame = 0; frame < frames; frame++) {

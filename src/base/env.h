@@ -12,6 +12,18 @@
 #define MYR_PREFETCH(address) ((void)(address))
 #endif
 
+/* `bits` is not 0. */
+static inline uint32_t myr_lowest_bit(uint32_t bits) {
+#ifdef __GNUC__
+    return (uint32_t)__builtin_ctz(bits);
+#else
+    uint32_t bit = 0;
+    while (!(bits >> bit & 1u))
+        bit++;
+    return bit;
+#endif
+}
+
 #define MYR_NONE UINT32_MAX
 #define MYR_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MYR_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -33,6 +33,9 @@ static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, my
         myr_buffer_barrier(device);
         gl->BindBuffer(GL_COPY_READ_BUFFER, buffer->name);
         gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)kept);
+        /* NVIDIA's driver (580) lets a later glBufferSubData overtake a copy into a new buffer, and
+         * neither a barrier nor a flush stops it. Buffers grow geometrically, so this is rare. */
+        gl->Finish();
     }
     if (contents == MYR_KEEP_AND_ZERO)
         myr_buffer_zero(device, &fresh, kept, size - kept);

@@ -1,5 +1,7 @@
 #include "scene/blocks.h"
 
+#include "space/cells.h"
+
 enum { ROW = 16 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
@@ -96,10 +98,8 @@ myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *s
         if (page->retired || page->residence.rows.count > 0)
             continue;
         MYR_TRY(place(device, blocks, &store->layout, page));
-        if (page->cell) {
-            page->cell->listed[page->place].block = (uint16_t)page->residence.block;
-            page->cell->listed[page->place].header = (uint16_t)page->residence.headers.first;
-        }
+        if (page->cell)
+            myr_cell_attach(page->cell, page, page->place);
     }
     return MYR_OK;
 }

@@ -98,8 +98,8 @@ static myr_frozen_set freeze(const myr_set_data *set, myr_gpu_set *record) {
         .layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX,
         .flags = record->flags,
         .custom_size = set->info.storage.custom_size,
-        .reach = record->reach,
-        .margin = record->margin + record->step * (set->has_parent ? record->space.stretch : 1),
+        .padding = {record->reach,
+                    record->margin + record->step * (set->has_parent ? record->space.stretch : 1)},
         .draw_distance = record->draw_distance,
 
     };

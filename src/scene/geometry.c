@@ -5,7 +5,7 @@
 
 /* A GPU fills its vertex batches from one instance at a time, so small meshes waste most of each.
  * Several copies of such a mesh are drawn as one instance. */
-enum { PACKED_MOST_VERTICES = 64, PACKED_MOST_INDICES = 192, PACK_VERTICES = 384 };
+enum { PACKED_MOST_VERTICES = 64, PACKED_MOST_INDICES = 192, PACK_VERTICES = 192 };
 
 static myr_result check_attribute(myr_device *device, const myr_attribute *attribute, bool owned,
                                   uint32_t taken) {

@@ -118,7 +118,8 @@ myr_result myr_set_cells(myr_context *context, myr_set set, myr_bounds *cells, s
     MYR_REQUIRE(&scene->device.env, count);
     if (capacity > 0)
         MYR_REQUIRE(&scene->device.env, cells);
-    const float reach = set.index < scene->frozen.count ? scene->frozen.items[set.index].reach : 0;
+    const float reach =
+        set.index < scene->frozen.count ? scene->frozen.items[set.index].padding.reach : 0;
     *count = 0;
     for (size_t i = 0; i < data->store.tree.nodes.count; i++) {
         const myr_node *node = &data->store.tree.nodes.items[i];

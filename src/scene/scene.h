@@ -6,7 +6,7 @@
 #include "gpu/passes.h"
 #include "scene/blocks.h"
 #include "scene/shape.h"
-#include "space/affine.h"
+#include "space/frustum.h"
 
 typedef struct myr_model_data {
     myr_shape *shape;
@@ -37,7 +37,8 @@ typedef struct myr_frozen_set {
     const myr_placement *placement; /* null with no parent */
     myr_box box;
     uint32_t root, layers, flags, custom_size;
-    float reach, margin, draw_distance;
+    myr_padding padding;
+    float draw_distance;
 
     uint32_t block, first_header, slots; /* of a plain set */
 } myr_frozen_set;

@@ -59,7 +59,8 @@ static inline double myr_box_nearest_squared(const myr_box *box, const double po
     double sum = 0;
     for (int k = 0; k < 3; k++) {
         const double gap = MYR_MAX(box->min[k] - point[k], point[k] - box->max[k]);
-        sum += gap > 0 ? gap * gap : 0;
+        const double twice = gap + fabs(gap); /* and 0 inside, with no branch */
+        sum += 0.25 * twice * twice;
     }
     return sum;
 }

@@ -68,12 +68,9 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     page->cell = cell;
     page->place = (uint8_t)place;
     cell->pages[place] = page;
-    cell->listed[place] = (myr_listed_page){
-        .header = (uint16_t)page->residence.headers.first,
-        .block = (uint16_t)page->residence.block,
-        .count = (uint16_t)page->count,
-        .irregular = page->irregular,
-    };
+    cell->listed[place] = page->residence.headers.first << 16 | page->count;
+    cell->blocks[place] = (uint16_t)page->residence.block;
+    cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
     for (int k = 0; k < 3; k++) {
         cell->corners[0][k][place] = page->box.min[k];
         cell->corners[1][k][place] = page->box.max[k];

@@ -15,7 +15,7 @@ void myr_pages_admit(myr_store *store, myr_page *page);
 void myr_pages_retire(myr_store *store, myr_page *page);
 void myr_pages_note_change(myr_store *store, myr_page *page);
 
-/* Also to be called again when the page's bounds or flags have changed. */
+/* Also to be called again when the page's bounds, flags or residence have changed. */
 void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place);
 void myr_cell_destroy(const myr_env *env, myr_store *store, myr_cell *cell);
 myr_box myr_cell_box(const myr_cell *cell);

@@ -30,7 +30,7 @@ static void note_wear(myr_store *store, myr_cell *cell) {
 static void set_count(myr_store *store, myr_page *page, uint32_t count) {
     page->cell->count += count - page->count;
     page->count = count;
-    page->cell->listed[page->place].count = (uint16_t)count;
+    page->cell->listed[page->place] = page->residence.headers.first << 16 | count;
     myr_pages_note_change(store, page);
     note_wear(store, page->cell);
 }
@@ -160,7 +160,7 @@ static myr_cell *nearest_cell(const myr_store *store, const double position[3]) 
 static myr_page *choose_page(const myr_cell *cell, const double position[3]) {
     myr_page *strays = NULL;
     for (uint32_t p = 0; p < cell->page_count; p++) {
-        if (cell->listed[p].count == MYR_PAGE_SIZE)
+        if ((uint16_t)cell->listed[p] == MYR_PAGE_SIZE)
             continue;
         myr_page *page = cell->pages[p];
         if (page->strays)

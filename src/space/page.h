@@ -49,17 +49,13 @@ typedef struct myr_page {
     myr_residence residence;
 } myr_page;
 
-typedef struct myr_listed_page {
-    uint16_t header, block; /* kept by the scene */
-    uint16_t count;
-    bool irregular;
-} myr_listed_page;
-
 /* Neighbouring pages: a leaf of a set's tree, and the unit that is sorted again when worn. It
  * repeats what culling needs of them, in arrays that vectorise. */
 typedef struct myr_cell {
     uint32_t page_count, count;
-    myr_listed_page listed[MYR_CELL_PAGES];
+    uint32_t irregular;              /* a bit for each page */
+    uint32_t listed[MYR_CELL_PAGES]; /* its header on the GPU << 16 | its count */
+    uint16_t blocks[MYR_CELL_PAGES];
     float corners[2][3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES]; /* the pages' boxes */
     myr_page *pages[MYR_CELL_PAGES];
     int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */

@@ -25,8 +25,8 @@ typedef struct myr_wave {
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;
-    uint32_t open_set;            /* whose segment is open, or 0 */
-    size_t most_jobs, pages_left; /* for the open segment */
+    uint32_t open_set;             /* whose segment is open, or 0 */
+    size_t most_jobs, most_listed; /* for the open segment */
     uint32_t listed, first_segment;
 
     myr_gpu_pass pass;

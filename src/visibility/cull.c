@@ -59,8 +59,7 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
     const float lod_pixels = camera->lod_pixels > 0 ? camera->lod_pixels : lod_camera->lod_pixels;
     myr_gpu_view out = {
         .plane_count = lens->frustum.count,
-        .flags = (camera->occlusion ? MYR_VIEW_OCCLUSION : 0) |
-                 (lens->parallel ? MYR_VIEW_PARALLEL : 0) |
+        .flags = (lens->parallel ? MYR_VIEW_PARALLEL : 0) |
                  (lod_view->lens.parallel ? MYR_VIEW_LOD_PARALLEL : 0),
         .lod_scale = exp2f(-bias),
         .error_scale = pixels / (lod_pixels > 0 ? lod_pixels : 1),
@@ -70,16 +69,14 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         .guard = camera->jitter + 2 * context->scene.device.limits.subpixel,
         .far_depth = camera->reversed_depth ? 0.0f : 1.0f,
     };
-    for (uint32_t p = lens->frustum.count; p < MYR_PLANES; p++)
-        out.planes[p][3] = FLT_MAX;
-    for (uint32_t p = 0; p < lens->frustum.count; p++) {
-        const myr_plane *plane = &lens->frustum.planes[p];
+    const myr_frustum *frustum = &lens->frustum;
+    for (uint32_t p = 0; p < MYR_PLANES; p++) {
         for (int k = 0; k < 3; k++) {
-            out.planes[p][k] = (float)plane->normal[k];
-            out.slacks[p][k] = (float)plane->slacks[k];
+            out.planes[p][k] = frustum->normals[k][p];
+            out.slacks[p][k] = frustum->axis_slacks[k][p];
         }
-        out.planes[p][3] = (float)plane->offset;
-        out.most_slack = MYR_MAX(out.most_slack, (float)plane->slack);
+        out.planes[p][3] = p < frustum->count ? frustum->offsets[p] : FLT_MAX;
+        out.most_slack = MYR_MAX(out.most_slack, frustum->slacks[p]);
     }
     for (int k = 0; k < 3; k++) {
         out.eye[k] = (float)lens->eye[k];

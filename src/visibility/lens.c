@@ -117,12 +117,14 @@ void myr_lens_make(const myr_camera *camera, myr_lens *lens) {
     map_to_pixels(camera, clip, lens->to_pixels);
     add_planes(camera, clip, &lens->frustum);
     for (uint32_t p = 0; p < lens->frustum.count; p++) {
-        const myr_plane *plane = &lens->frustum.planes[p];
-        lens->farthest = fmax(lens->farthest, myr_dot(plane->normal, lens->eye) + plane->offset);
+        double height = lens->frustum.offsets[p];
+        for (int k = 0; k < 3; k++)
+            height += lens->frustum.normals[k][p] * lens->eye[k];
+        lens->farthest = MYR_MAX(lens->farthest, height);
     }
     lens->farthest = lens->farthest > 1 ? 2 * lens->farthest : 1e4;
     if (camera->no_culling)
-        lens->frustum.count = 0;
+        lens->frustum = (myr_frustum){0};
 }
 
 float myr_camera_hysteresis(const myr_camera *camera) {

@@ -4,7 +4,8 @@
 
 enum {
     LEAST_WAVE_JOBS = 8192,
-    MERGED_BEYOND = 1,  /* times its diagonal, a cell is sorted as one */
+    MOST_AT_ONCE = MYR_CELL_PAGES * MYR_PAGE_SIZE,
+
     SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
 };
 
@@ -92,7 +93,7 @@ static size_t most_orders(const planner *plan) {
     return (size_t)plan->set->shape->part_count * MYR_VARIANTS;
 }
 
-/* How many pages of the set in hand the wave could take, within every limit of the driver's. */
+/* How many instances of the set in hand the wave could take, within every limit of the driver's. */
 static size_t room_in(const planner *plan, const myr_wave *wave) {
     const myr_view_data *view = plan->view;
     if (wave->last_view != view &&
@@ -106,7 +107,8 @@ static size_t room_in(const planner *plan, const myr_wave *wave) {
         (size_t)wave->entries * entry + orders * 4 * MYR_DRAW_WORDS + wave->wholes.count + entry;
     if (used > words || wave->jobs.count + MYR_CELL_PAGES > wave->most_jobs)
         return 0;
-    return (words - used) / (MYR_PAGE_SIZE * entry * entries_each(plan->set->flags));
+    /* The plan may take two words for each. */
+    return (words - used) / MYR_MAX(entry * entries_each(plan->set->flags), 2);
 }
 
 static uint32_t float_bits(double value) {
@@ -137,7 +139,7 @@ static myr_result open_segment(planner *plan, uint32_t block) {
     if (wave)
         close_segment(plan, wave);
     size_t room = wave ? room_in(plan, wave) : 0;
-    if (room < MYR_CELL_PAGES) {
+    if (room < MOST_AT_ONCE) {
         MYR_TRY(close_share(plan, wave));
         MYR_TRY(start_wave(plan, block));
         wave = context->open_waves.items[block];
@@ -158,7 +160,8 @@ static myr_result open_segment(planner *plan, uint32_t block) {
         .set = plan->index,
         .view = wave->view_count - 1,
         /* Attributes carry no fade, so there LODs switch. */
-        .flags = plan->set->flags & ~(wave->attributes ? MYR_SET_FADES : 0),
+        .flags = (plan->set->flags & ~(wave->attributes ? MYR_SET_FADES : 0)) |
+                 (plan->view->camera.occlusion ? MYR_SEGMENT_OCCLUSION : 0),
         .first_job = (uint32_t)wave->jobs.count,
         .list = wave->entries,
         .sums = wave->sum_rows,
@@ -166,103 +169,95 @@ static myr_result open_segment(planner *plan, uint32_t block) {
     set_sorting_range(plan, segment);
     myr_orders_add(context, plan->view, plan->set, wave, segment);
     wave->open_set = plan->index;
-    wave->pages_left = room;
+    wave->most_listed = room - MOST_AT_ONCE;
     wave->listed = 0;
     return MYR_OK;
 }
 
-/* Lists pages of one block and one cell. With `merging`, those wholly inside become one job. */
-static myr_result list_run(planner *plan, const myr_listed_page *pages, const int32_t *verdicts,
-                           uint32_t count, bool merging) {
+/* Lists some of up to MYR_CELL_PAGES pages of one block: as a job each if they have a bit in
+ * `tested`, and as one job together if they have a bit in `whole`. */
+static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *pages, uint32_t tested,
+                             uint32_t whole) {
     myr_env *env = &plan->context->scene.device.env;
-    myr_wave *const *open = &plan->context->open_waves.items[pages->block];
-    if (!*open || (*open)->open_set != plan->index || (*open)->pages_left < count ||
-        (*open)->jobs.count + count > (*open)->most_jobs)
-        MYR_TRY(open_segment(plan, pages->block));
+    myr_wave *const *open = &plan->context->open_waves.items[block];
+    if (!*open || (*open)->open_set != plan->index || (*open)->listed > (*open)->most_listed ||
+        (*open)->jobs.count + MYR_CELL_PAGES > (*open)->most_jobs)
+        MYR_TRY(open_segment(plan, block));
     myr_wave *wave = *open;
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->jobs, count));
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, count + 2));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->jobs, MYR_CELL_PAGES));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, MYR_CELL_PAGES + 1));
     const uint32_t segment = (uint32_t)(wave->segments.count - 1) << 16;
-    myr_job *jobs = wave->jobs.items + wave->jobs.count;
-    uint32_t *wholes = wave->wholes.items + wave->wholes.count;
-    uint32_t job_count = 0, tested = 0, whole_count = 0, merged = 0;
-    /* With no branch: verdicts are as good as random. */
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t whole = merging & (verdicts[i] == 0) & !pages[i].irregular;
-        const uint32_t test = (verdicts[i] < MYR_OUTSIDE) & !whole;
-        merged += whole * pages[i].count;
-        tested += test * pages[i].count;
-        wholes[1 + whole_count] = (uint32_t)pages[i].header << 16 | merged;
-        jobs[job_count] = (myr_job){segment | pages[i].header, 0};
-        whole_count += whole;
-        job_count += test;
+    myr_job *job = wave->jobs.items + wave->jobs.count;
+    uint32_t listed = 0;
+    if (whole) {
+        uint32_t *list = wave->wholes.items + wave->wholes.count, count = 0;
+        for (; whole; whole &= whole - 1)
+            listed += (list[++count] = pages[myr_lowest_bit(whole)]) & 0xffffu;
+        list[0] = count << 16 | listed;
+        *job++ = (myr_job){segment | list[1 + count / 2] >> 16, (uint32_t)wave->wholes.count + 1};
+        wave->wholes.count += 1 + count;
     }
-    if (whole_count > 0) {
-        wholes[0] = whole_count << 16 | merged;
-        jobs[job_count++] = (myr_job){segment | wholes[1 + whole_count / 2] >> 16,
-                                      (uint32_t)wave->wholes.count + 1};
-        wave->wholes.count += 1 + whole_count;
+    for (; tested; tested &= tested - 1) {
+        const uint32_t page = pages[myr_lowest_bit(tested)];
+        *job++ = (myr_job){segment | page >> 16, 0};
+        listed += page & 0xffffu;
     }
-    wave->jobs.count += job_count;
-    wave->pages_left -= count;
-    wave->listed += tested + merged;
+    wave->jobs.count = (size_t)(job - wave->jobs.items);
+    wave->listed += listed;
     return MYR_OK;
 }
 
-/* Nothing is left to decide for the instances of a page that is inside, unless the cell is so near
- * that their order matters. */
+/* Nothing is left to decide for the instances of a page that is inside, unless the cell is nearer
+ * than its own size, where their order matters. */
 static bool may_merge(const planner *plan, const myr_box *box) {
     if (!plan->merges)
         return false;
-    const double diagonal =
-        myr_box_farthest_squared(box, (const double[]){box->min[0], box->min[1], box->min[2]});
+    const double diagonal[3] = {box->max[0] - box->min[0], box->max[1] - box->min[1],
+                                box->max[2] - box->min[2]};
     return (plan->view->lens.parallel ||
-            myr_box_nearest_squared(box, plan->eye) > MERGED_BEYOND * MERGED_BEYOND * diagonal) &&
+            myr_box_nearest_squared(box, plan->eye) > myr_dot(diagonal, diagonal)) &&
            (plan->surely_squared > 1e60 ||
             myr_box_farthest_squared(box, plan->lod_eye) < plan->surely_squared);
 }
 
 static myr_result list_cell(planner *plan, const myr_node *node, uint32_t crossed) {
     const myr_cell *cell = node->leaf;
-    int32_t verdicts[MYR_CELL_PAGES] = {0};
+    myr_verdicts verdicts = {0, crossed != 0};
     if (crossed && cell->page_count > 1)
-        myr_frustum_sift(plan->frustum, cell, &node->box, plan->set->reach, plan->set->margin,
-                         crossed, verdicts);
-    else if (crossed)
-        verdicts[0] = MYR_CROSSING;
-    const bool merging = may_merge(plan, &node->box);
-    for (uint32_t first = 0, end = 0; first < cell->page_count; first = end) {
-        int32_t outside = MYR_OUTSIDE;
-        while (end < cell->page_count && cell->listed[end].block == cell->listed[first].block)
-            outside &= verdicts[end++];
-        if (!outside)
-            MYR_TRY(list_run(plan, cell->listed + first, verdicts + first, end - first, merging));
+        verdicts = myr_frustum_sift(plan->frustum, cell, &node->box, plan->set->padding, crossed);
+    uint32_t left = ((1u << cell->page_count) - 1) & ~verdicts.outside;
+    uint32_t whole = left & ~verdicts.crossing & ~cell->irregular;
+    whole = whole && may_merge(plan, &node->box) ? whole : 0;
+    while (left) {
+        const uint32_t block = cell->blocks[myr_lowest_bit(left)];
+        uint32_t here = left;
+        for (uint32_t p = 0; plan->context->open_waves.count > 1 && p < cell->page_count; p++)
+            here &= ~((uint32_t)(cell->blocks[p] != block) << p);
+        MYR_TRY(list_pages(plan, block, cell->listed, here & ~whole, here & whole));
+        left &= ~here;
     }
     return MYR_OK;
 }
 
 static myr_result list_plain(planner *plan) {
     const myr_frozen_set *set = plan->set;
-    const int32_t verdicts[MYR_CELL_PAGES] = {0};
-    myr_listed_page pages[MYR_CELL_PAGES];
+    uint32_t pages[MYR_CELL_PAGES];
     for (uint32_t slot = 0; slot < set->slots;) {
         uint32_t count = 0;
         for (; count < MYR_CELL_PAGES && slot < set->slots; slot += MYR_PAGE_SIZE)
-            pages[count++] = (myr_listed_page){
-                .header = (uint16_t)(set->first_header + slot / MYR_PAGE_SIZE),
-                .block = (uint16_t)set->block,
-                .count = (uint16_t)MYR_MIN(set->slots - slot, MYR_PAGE_SIZE),
-            };
-        MYR_TRY(list_run(plan, pages, verdicts, count, false));
+            pages[count++] = (set->first_header + slot / MYR_PAGE_SIZE) << 16 |
+                             MYR_MIN(set->slots - slot, MYR_PAGE_SIZE);
+        MYR_TRY(list_pages(plan, set->block, pages, (1u << count) - 1, 0));
     }
     return MYR_OK;
 }
 
 static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed) {
-    return (*crossed == 0 ||
-            myr_frustum_meets(plan->frustum, box, plan->set->reach, plan->set->margin, crossed)) &&
-           (plan->most_squared > 1e60 ||
-            myr_box_nearest_squared(box, plan->lod_eye) <= plan->most_squared);
+    const myr_verdicts verdicts =
+        *crossed ? myr_frustum_test(plan->frustum, box, plan->set->padding) : (myr_verdicts){0};
+    *crossed = verdicts.crossing;
+    return !verdicts.outside && (plan->most_squared > 1e60 ||
+                                 myr_box_nearest_squared(box, plan->lod_eye) <= plan->most_squared);
 }
 
 /* The node's box has passed. */
@@ -300,10 +295,11 @@ static myr_result plan_set(planner *plan, uint32_t index, double eye_size) {
     plan->index = index;
     if (!set->nodes)
         return list_plain(plan);
-    const double most = (set->draw_distance * (1 + 4 * MYR_ROUNDING) + eye_size + set->margin) *
-                        (set->placement ? set->placement->inverse_stretch : 1);
+    const double most =
+        (set->draw_distance * (1 + 4 * MYR_ROUNDING) + eye_size + set->padding.margin) *
+        (set->placement ? set->placement->inverse_stretch : 1);
     const double surely =
-        MYR_MAX(set->draw_distance * (1 - 4 * MYR_ROUNDING) - eye_size - set->margin, 0) /
+        MYR_MAX(set->draw_distance * (1 - 4 * MYR_ROUNDING) - eye_size - set->padding.margin, 0) /
         (set->placement ? set->placement->stretch : 1);
     const myr_view_data *view = plan->view;
     plan->most_squared = most * most;
