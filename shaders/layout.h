@@ -58,6 +58,7 @@ typedef float myr_mat4[4][4];
 #define MYR_SET_THINS 256u
 #define MYR_SET_LODS 512u
 #define MYR_SEGMENT_OCCLUSION 1024u
+#define MYR_SET_ELABORATE (MYR_SET_FADES | MYR_SET_THINS | MYR_SET_LODS | MYR_SEGMENT_OCCLUSION)
 #define MYR_DRAW_MIRRORED 2048u
 #define MYR_DRAW_LOD_SHIFT 16u
 
@@ -105,7 +106,8 @@ typedef float myr_mat4[4][4];
 #define MYR_BIND_RESULTS 7
 #define MYR_BINDINGS 8
 
-#define MYR_PATCH_WORDS 3u /* target, source, count */
+#define MYR_PATCH_WORDS 3u  /* target, source, count */
+#define MYR_PATCH_MOST 512u /* words for one work group */
 
 MYR_STRUCT(myr_gpu_page) {
     myr_u32 transforms; /* the 16-byte row of the first record */
@@ -213,9 +215,11 @@ MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
     FIELD(jobs)                                                                                    \
     FIELD(wholes)                                                                                  \
     FIELD(job_count)                                                                               \
-    FIELD(first_job) FIELD(sums) FIELD(stale_sums) FIELD(stale_count) FIELD(draws) FIELD(lists)    \
-        FIELD(late) FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed)    \
-            FIELD(depth_step)
+    FIELD(first_job)                                                                               \
+    FIELD(sums)                                                                                    \
+    FIELD(stale_sums)                                                                              \
+    FIELD(stale_count) FIELD(draws) FIELD(lists) FIELD(late) FIELD(x) FIELD(y) FIELD(width)        \
+        FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
 #define MYR_PASS_WORDS 19u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};

@@ -1,4 +1,3 @@
-#version 430
 // Copies many small uploads from one staged buffer to their places, a work group each.
 #include "pass.glsl"
 
@@ -10,7 +9,7 @@ layout(std430, binding = MYR_BIND_SCRATCH) readonly buffer Staged { uint staged[
 
 void main() {
     uint at = load_pass().jobs + gl_WorkGroupID.x * MYR_PATCH_WORDS;
-    uint to = staged[at], from = staged[at + 1u], count = staged[at + 2u];
+    uint to = staged[at], from = staged[at + 1u], count = min(staged[at + 2u], MYR_PATCH_MOST);
     for (uint k = gl_LocalInvocationID.x; k < count; k += LANES)
         target[to + k] = staged[from + k];
 }

@@ -16,14 +16,15 @@ layout(std430, binding = MYR_BIND_TALLY) buffer Tally { uint tally[]; };
 #define LANE gl_LocalInvocationID.x
 #define VIEW views[segment.view]
 #define SET myr_sets[segment.set]
+#define SPACE myr_sets[myr_space_of(segment.set, segment.flags)].space
+#define PAGE myr_pages[page]
 
 // A key is 0, or an instance's bin + 1 with perhaps this bit: it is in the next LOD's bin too.
 #define KEY_FADING 128u
 
 myr_gpu_pass pass;
 myr_gpu_segment segment;
-myr_gpu_page header;
-myr_gpu_space space;
+
 uint job, page;
 
 // 0, or where the plan lists the job's whole pages: first how many << 16 | their instances, then
@@ -46,7 +47,6 @@ myr_gpu_order load_order(uint index) {
     return value;
 }
 
-// A pass is as long as its chain of dependent loads, so all that can be asked for early is.
 void load_job() {
     pass = load_pass();
     job = pass.first_job + gl_WorkGroupID.x;
@@ -54,12 +54,15 @@ void load_job() {
     wholes = plan[pass.jobs + job * MYR_JOB_WORDS + 1u];
     wholes = wholes == 0u ? 0u : pass.wholes + wholes - 1u;
     page = word & 0xffffu;
-    header = myr_pages[page];
     segment = load_segment(word >> 16);
-    space = myr_sets[myr_space_of(segment.set, segment.flags)].space;
 }
 
+// Code that is never run still takes registers, and so work groups off the GPU. A lean program
+// leaves out what most waves do not need.
 bool has(uint flag) {
+#ifdef LEAN
+    flag &= ~MYR_SET_ELABORATE;
+#endif
     return (segment.flags & flag) != 0u;
 }
 
@@ -81,15 +84,15 @@ uint bins_per_lod() {
 }
 
 MyrStored load_instance() {
-    return myr_load(segment.flags, segment.set, header, LANE);
+    return myr_load(segment.flags, segment.set, PAGE, LANE);
 }
 
 mat3 basis_of(MyrStored stored) {
-    return myr_turn(space, segment.flags, myr_basis(segment.flags, stored));
+    return myr_turn(SPACE, segment.flags, myr_basis(segment.flags, stored));
 }
 
 vec3 position_of(MyrStored stored) {
-    return myr_place(space, segment.flags, stored.high, stored.low);
+    return myr_place(SPACE, segment.flags, stored.high, stored.low);
 }
 
 // Every pass must make the same choices from these, to the bit.

@@ -26,5 +26,4 @@ if(NOT MSVC)
 endif()
 
 myriad_embed_shaders(myriad "${PROJECT_SOURCE_DIR}/shaders" myr_shaders.h myr_
-  patch.comp classify.comp classify_late.comp scatter.comp scatter_attributes.comp pyramid.comp
-  pyramid_multisampled.comp vertex.glsl fragment.glsl compute.glsl)
+  patch.comp classify.comp scatter.comp pyramid.comp vertex.glsl fragment.glsl compute.glsl)

@@ -7,8 +7,9 @@
     GROUP(counts)                                                                                  \
     GROUP(promise)                                                                                 \
     GROUP(shaders)                                                                                 \
-    GROUP(errors) GROUP(host) GROUP(occlusion) GROUP(lod) GROUP(edits) GROUP(queries)              \
-        GROUP(gpu_written) GROUP(robustness)
+    GROUP(errors)                                                                                  \
+    GROUP(host)                                                                                    \
+    GROUP(occlusion) GROUP(lod) GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness)
 
 #define DECLARE_GROUP(name) int test_##name(void);
 TEST_GROUPS(DECLARE_GROUP)

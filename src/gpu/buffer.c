@@ -61,13 +61,25 @@ void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
     *buffer = (myr_buffer){0};
 }
 
+static void write_bound(myr_device *device, GLenum target, size_t offset, const void *data,
+                        size_t size) {
+    if (size > 0)
+        device->gl.BufferSubData(target, (GLintptr)offset, (GLsizeiptr)size, data);
+    device->uploaded_bytes += size;
+}
+
 void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
                       size_t size) {
-    if (size == 0)
-        return;
     device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-    device->gl.BufferSubData(GL_COPY_WRITE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
-    device->uploaded_bytes += size;
+    write_bound(device, GL_COPY_WRITE_BUFFER, offset, data, size);
+}
+
+/* NVIDIA's driver (580) takes a buffer that is on no storage binding to be idle, and overwrites it
+ * under the shaders that are still to read it. */
+void myr_storage_write(myr_device *device, const myr_buffer *buffer, size_t offset,
+                       const void *data, size_t size) {
+    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_PLAN, buffer->name);
+    write_bound(device, GL_SHADER_STORAGE_BUFFER, offset, data, size);
 }
 
 void myr_buffer_zero(const myr_device *device, const myr_buffer *buffer, size_t offset,

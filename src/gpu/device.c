@@ -68,9 +68,9 @@ myr_result myr_device_init(myr_device *device, const myr_context_desc *desc) {
     device->gl.SamplerParameteri(device->depth_sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     device->gl.SamplerParameteri(device->depth_sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     device->gl.ObjectLabel(GL_SAMPLER, device->depth_sampler, -1, "myriad depth");
-    for (myr_program program = 0; program <= MYR_PROGRAM_SCATTER; program++)
-        MYR_TRY(myr_device_compile(device, program));
-    return MYR_OK;
+    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_PATCH));
+    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_CLASSIFY | MYR_PROGRAM_LEAN));
+    return myr_device_compile(device, MYR_PROGRAM_SCATTER | MYR_PROGRAM_LEAN);
 }
 
 void myr_device_free(myr_device *device) {
@@ -86,26 +86,27 @@ void myr_device_free(myr_device *device) {
 
 myr_result myr_device_compile(myr_device *device, myr_program program) {
     static const struct {
-        const char *label, *source;
-    } shaders[MYR_PROGRAMS] = {
-        {"myriad patch", myr_patch_comp},
-        {"myriad classify", myr_classify_comp},
-        {"myriad scatter", myr_scatter_comp},
-        {"myriad classify late", myr_classify_late_comp},
-        {"myriad scatter attributes", myr_scatter_attributes_comp},
-        {"myriad pyramid", myr_pyramid_comp},
-        {"myriad pyramid multisampled", myr_pyramid_multisampled_comp},
+        const char *label, *source, *other;
+    } passes[] = {
+        {"myriad patch", myr_patch_comp, ""},
+        {"myriad classify", myr_classify_comp, "#define LATE\n"},
+        {"myriad scatter", myr_scatter_comp, "#define ATTRIBUTES\n"},
+        {"myriad pyramid", myr_pyramid_comp, "#define MULTISAMPLED\n"},
     };
     if (device->programs[program])
         return MYR_OK;
     const GladGLContext *gl = &device->gl;
-    const GLuint name = gl->CreateShaderProgramv(GL_COMPUTE_SHADER, 1, &shaders[program].source);
+    const char *label = passes[program / 4].label;
+    const char *sources[] = {"#version 430\n", program & MYR_PROGRAM_LEAN ? "#define LEAN\n" : "",
+                             program & MYR_PROGRAM_OTHER ? passes[program / 4].other : "",
+                             passes[program / 4].source};
+    const GLuint name = gl->CreateShaderProgramv(GL_COMPUTE_SHADER, MYR_COUNT_OF(sources), sources);
     GLint linked = GL_FALSE;
     char log[384] = "";
     if (name)
         gl->GetProgramiv(name, GL_LINK_STATUS, &linked);
     if (linked) {
-        gl->ObjectLabel(GL_PROGRAM, name, -1, shaders[program].label);
+        gl->ObjectLabel(GL_PROGRAM, name, -1, label);
         device->programs[program] = name;
         return MYR_OK;
     }
@@ -113,8 +114,7 @@ myr_result myr_device_compile(myr_device *device, myr_program program) {
         gl->GetProgramInfoLog(name, sizeof log, NULL, log);
     gl->DeleteProgram(name);
     return MYR_FAIL(&device->env, MYR_ERROR_SHADER,
-                    "The driver refused `%s`; update it, and report this: %s",
-                    shaders[program].label, log);
+                    "The driver refused `%s`; update it, and report this: %s", label, log);
 }
 
 myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **text) {

@@ -7,16 +7,18 @@
 
 #include <glad/gl.h>
 
-typedef enum myr_program {
-    MYR_PROGRAM_PATCH,
-    MYR_PROGRAM_CLASSIFY,
-    MYR_PROGRAM_SCATTER,
-    MYR_PROGRAM_CLASSIFY_LATE, /* this and the rest are compiled when first needed */
-    MYR_PROGRAM_SCATTER_ATTRIBUTES,
-    MYR_PROGRAM_PYRAMID,
-    MYR_PROGRAM_PYRAMID_MULTISAMPLED,
-    MYR_PROGRAMS
-} myr_program;
+/* A program is a pass, plus any of the two variations. Those that every scene needs are compiled
+ * with the context, and the rest when they are first needed. */
+typedef unsigned myr_program;
+enum {
+    MYR_PROGRAM_LEAN = 1,  /* with no LODs, fades, thinning or occlusion */
+    MYR_PROGRAM_OTHER = 2, /* classify: late; scatter: attributes; pyramid: multisampled */
+    MYR_PROGRAM_PATCH = 0,
+    MYR_PROGRAM_CLASSIFY = 4,
+    MYR_PROGRAM_SCATTER = 8,
+    MYR_PROGRAM_PYRAMID = 12,
+    MYR_PROGRAMS = 16
+};
 
 #define MYR_HOST_BINDINGS 4u /* records, pages, sets and results, in the host's shaders */
 

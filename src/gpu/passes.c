@@ -49,14 +49,11 @@ void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_j
     bind_storage(device, MYR_BIND_HISTORY, job->history ? job->history : workspace->tally.name);
     if (pass.late)
         bind_storage(device, MYR_BIND_PYRAMID, job->pyramid);
-    myr_device_dispatch(device, pass.late ? MYR_PROGRAM_CLASSIFY_LATE : MYR_PROGRAM_CLASSIFY, &pass,
-                        job->groups, 1);
+    myr_device_dispatch(device, job->classify, &pass, job->groups, 1);
     /* The second bit is the one that makes stores wait for earlier draws that read the results. */
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
     bind_storage(device, MYR_BIND_RESULTS, job->storage.results);
-    myr_device_dispatch(device,
-                        job->attributes ? MYR_PROGRAM_SCATTER_ATTRIBUTES : MYR_PROGRAM_SCATTER,
-                        &pass, job->groups, 1);
+    myr_device_dispatch(device, job->scatter, &pass, job->groups, 1);
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT |
                              GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT);
 }
@@ -108,7 +105,7 @@ static myr_result bind_depth(myr_device *device, const myr_depth *depth, myr_gpu
 }
 
 static myr_program pyramid_program(const myr_gpu_pass *pass) {
-    return pass->samples ? MYR_PROGRAM_PYRAMID_MULTISAMPLED : MYR_PROGRAM_PYRAMID;
+    return MYR_PROGRAM_PYRAMID | (pass->samples ? MYR_PROGRAM_OTHER : 0);
 }
 
 myr_result myr_pyramid_prepare(myr_device *device, const myr_depth *depth, myr_gpu_pass *pass,
@@ -120,7 +117,7 @@ myr_result myr_pyramid_prepare(myr_device *device, const myr_depth *depth, myr_g
         return MYR_FAIL(&device->env, MYR_ERROR_LIMIT,
                         "The depth pyramid outgrows a storage block: use a smaller viewport.");
     MYR_TRY(myr_device_compile(device, pyramid_program(pass)));
-    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_CLASSIFY_LATE));
+
     return myr_buffer_reserve(device, pyramid, size, MYR_DISCARD, "myriad pyramid");
 }
 

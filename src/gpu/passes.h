@@ -21,7 +21,7 @@ typedef struct myr_cull_job {
     GLuint plan, history, pyramid; /* the last two may be 0 */
     myr_gpu_pass pass;
     uint32_t groups, sum_rows;
-    bool attributes;
+    myr_program classify, scatter; /* compiled */
 } myr_cull_job;
 
 void myr_workspace_free(myr_device *device, myr_workspace *workspace);

@@ -4,7 +4,7 @@
 
 enum {
     STAGED_WORDS = 1 << 17, /* at 4 words or more a patch, within any driver's dispatch limit */
-    PATCH_BYTES = 2048,     /* one work group's share */
+    PATCH_BYTES = 4 * MYR_PATCH_MOST,
     DIRECT_BYTES = 1 << 16, /* from here, a call of its own costs less than a second copy */
     DIRECT_PATCHES = 4,
 };
@@ -33,8 +33,8 @@ void myr_upload_flush(myr_uploader *uploader) {
     if (uploader->patch_count > DIRECT_PATCHES) {
         const size_t patch_words = (size_t)uploader->patch_count * MYR_PATCH_WORDS;
         memmove(uploader->words + uploader->word_count, patches, patch_words * sizeof *patches);
-        myr_buffer_write(device, uploader->scratch, 0, uploader->words,
-                         (uploader->word_count + patch_words) * sizeof *patches);
+        myr_storage_write(device, uploader->scratch, 0, uploader->words,
+                          (uploader->word_count + patch_words) * sizeof *patches);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS,
                                   uploader->target->name);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH,
@@ -45,8 +45,8 @@ void myr_upload_flush(myr_uploader *uploader) {
         myr_buffer_barrier(device);
     } else {
         for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)
-            myr_buffer_write(device, uploader->target, patches[0] * sizeof *patches,
-                             uploader->words + patches[1], patches[2] * sizeof *patches);
+            myr_storage_write(device, uploader->target, patches[0] * sizeof *patches,
+                              uploader->words + patches[1], patches[2] * sizeof *patches);
     }
     uploader->word_count = uploader->patch_count = 0;
 }
@@ -67,7 +67,7 @@ static void stage(myr_uploader *uploader, size_t offset, const void *data, size_
 void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset, const void *data,
                 size_t size) {
     if (size >= DIRECT_BYTES) {
-        myr_buffer_write(uploader->device, target, offset, data, size);
+        myr_storage_write(uploader->device, target, offset, data, size);
         return;
     }
     if (target != uploader->target)

@@ -217,11 +217,10 @@ myr_result myr_scene_commit(myr_scene *scene, const double origin[3]) {
         if (myr_scene_set_at(scene, i) && myr_scene_set_at(scene, i)->has_parent)
             myr_scene_queue_set(scene, i);
     MYR_TRY(prepare(scene));
-    const bool busy = scene->queue.count > 0;
+
     myr_host_state state;
-    myr_state_save(&scene->device, busy ? MYR_STATE_PASSES : 0, busy ? "myriad upload" : NULL,
-                   &state);
-    if (busy)
+    myr_state_save(&scene->device, MYR_STATE_PASSES, "myriad upload", &state);
+    if (scene->queue.count > 0)
         myr_buffer_barrier(&scene->device);
     upload(scene, origin);
     myr_state_restore(&scene->device, &state);

@@ -44,7 +44,7 @@ void myr_frustum_carry(const myr_frustum *frustum, const myr_affine *basis, doub
 }
 
 static inline myr_verdicts test(const myr_frustum *frustum, const myr_box *box, myr_padding padding,
-                                size_t lanes) {
+                                size_t first, size_t lanes) {
     const float pad = box->stretch * padding.reach;
     float center[3], half[3], size = 2 * (pad + padding.margin);
     for (int k = 0; k < 3; k++) {
@@ -54,7 +54,7 @@ static inline myr_verdicts test(const myr_frustum *frustum, const myr_box *box, 
     }
     const float *a = frustum->normals[0], *b = frustum->normals[1], *c = frustum->normals[2];
     uint32_t outside = 0, crossing = 0;
-    for (size_t p = 0; p < lanes; p++) {
+    for (size_t p = first; p < first + lanes; p++) {
         const float height =
             a[p] * center[0] + b[p] * center[1] + c[p] * center[2] + frustum->offsets[p];
         const float spread = fabsf(a[p]) * half[0] + fabsf(b[p]) * half[1] + fabsf(c[p]) * half[2] +
@@ -67,9 +67,12 @@ static inline myr_verdicts test(const myr_frustum *frustum, const myr_box *box, 
 }
 
 /* The usual number of lanes is a constant, here and below, so that the loop is unrolled. */
-myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding) {
-    return frustum->count <= 8 ? test(frustum, box, padding, 8)
-                               : test(frustum, box, padding, MYR_PLANES);
+myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding,
+                              uint32_t crossed) {
+    if ((crossed & (crossed - 1)) == 0)
+        return test(frustum, box, padding, myr_lowest_bit(crossed), 1);
+    return frustum->count <= 8 ? test(frustum, box, padding, 0, 8)
+                               : test(frustum, box, padding, 0, MYR_PLANES);
 }
 
 /* From the cell's corner, which keeps floats precise. */

@@ -35,7 +35,9 @@ void myr_frustum_add(myr_frustum *frustum, const double a[4], double sign, const
 void myr_frustum_carry(const myr_frustum *frustum, const myr_affine *basis, double stretch,
                        const double anchor[3], myr_frustum *carried);
 
-myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding);
+/* Tests at least the planes in `crossed`, which is not 0. */
+myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding,
+                              uint32_t crossed);
 
 /* Tests each page of a cell with this box against the planes in `crossed`. */
 myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_cell *cell, const myr_box *box,

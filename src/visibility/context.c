@@ -126,7 +126,7 @@ static myr_result choose_delivery(myr_device *device, const myr_view_desc *desc,
         desc->color_location - desc->matrix_location < 4)
         return MYR_FAIL(&device->env, MYR_ERROR_RANGE,
                         "The matrix's four locations and the colour's must be apart and below 16.");
-    return myr_device_compile(device, MYR_PROGRAM_SCATTER_ATTRIBUTES);
+    return MYR_OK;
 }
 
 myr_result myr_view_create(myr_context *context, const myr_view_desc *desc, myr_view *view) {

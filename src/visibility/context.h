@@ -22,6 +22,7 @@ typedef struct myr_wave {
     MYR_LIST(myr_job) jobs;
     MYR_LIST(uint32_t) wholes;
     uint32_t entries, draws, sum_rows;
+    uint32_t flags; /* of any of its segments */
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;

@@ -107,6 +107,17 @@ static uint32_t append(myr_context *context, const void *items, size_t count, si
     return (uint32_t)at;
 }
 
+static myr_program classify_program(const myr_wave *wave, bool late) {
+    return MYR_PROGRAM_CLASSIFY | (wave->flags & MYR_SET_ELABORATE ? 0 : MYR_PROGRAM_LEAN) |
+           (late ? MYR_PROGRAM_OTHER : 0);
+}
+
+/* Scattering needs only the fades of all that. */
+static myr_program scatter_program(const myr_wave *wave) {
+    return MYR_PROGRAM_SCATTER | (wave->flags & MYR_SET_FADES ? 0 : MYR_PROGRAM_LEAN) |
+           (wave->attributes ? MYR_PROGRAM_OTHER : 0);
+}
+
 static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     myr_scene *scene = &context->scene;
     myr_device *device = &scene->device;
@@ -124,8 +135,12 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
                                "myriad results"));
     MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count,
                                   wave->sum_rows));
-    if (wave->occluder)
+    MYR_TRY(myr_device_compile(device, classify_program(wave, false)));
+    MYR_TRY(myr_device_compile(device, scatter_program(wave)));
+    if (wave->occluder) {
+        MYR_TRY(myr_device_compile(device, classify_program(wave, true)));
         MYR_TRY(reserve_history(scene, wave->occluder, wave->block));
+    }
 
     context->plan_words.count = 0;
     append(context, wave->views, wave->view_count, sizeof *wave->views);
@@ -136,8 +151,8 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
         append(context, wave->orders.items, wave->orders.count, sizeof(myr_gpu_order));
     wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(myr_job));
     wave->pass.wholes = append(context, wave->wholes.items, wave->wholes.count, sizeof(uint32_t));
-    myr_buffer_write(device, &wave->plan, 0, context->plan_words.items,
-                     context->plan_words.count * 4);
+    myr_storage_write(device, &wave->plan, 0, context->plan_words.items,
+                      context->plan_words.count * 4);
     return MYR_OK;
 }
 
@@ -153,7 +168,8 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                      .pass = *pass,
                      .groups = jobs,
                      .sum_rows = wave->sum_rows,
-                     .attributes = wave->attributes,
+                     .classify = classify_program(wave, pass->late),
+                     .scatter = scatter_program(wave),
                  });
 }
 

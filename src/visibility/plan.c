@@ -4,10 +4,17 @@
 
 enum {
     LEAST_WAVE_JOBS = 8192,
+    QUEUED_CELLS = 4,
+    CACHE_LINE = 64,
     MOST_AT_ONCE = MYR_CELL_PAGES * MYR_PAGE_SIZE,
 
     SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
 };
+
+typedef struct queued_cell {
+    const myr_node *node;
+    uint32_t crossed;
+} queued_cell;
 
 typedef struct planner {
     myr_context *context;
@@ -22,6 +29,8 @@ typedef struct planner {
     double eye[3], lod_eye[3];
     double most_squared, surely_squared; /* the draw distance there, rounded up and down */
     bool merges;
+    queued_cell queue[QUEUED_CELLS];
+    uint32_t queued, listed;
 } planner;
 
 myr_result myr_plan_begin(myr_context *context) {
@@ -56,7 +65,8 @@ static myr_result start_wave(planner *plan, uint32_t block) {
     wave->last_view = NULL;
     wave->most_jobs = most_jobs(&context->scene, block);
     wave->segments.count = wave->orders.count = wave->jobs.count = wave->wholes.count = 0;
-    wave->view_count = wave->entries = wave->draws = wave->sum_rows = wave->open_set = 0;
+    wave->view_count = wave->entries = wave->draws = wave->sum_rows = wave->open_set = wave->flags =
+        0;
     wave->used_in = context->scene.frame;
     return MYR_OK;
 }
@@ -166,6 +176,7 @@ static myr_result open_segment(planner *plan, uint32_t block) {
         .list = wave->entries,
         .sums = wave->sum_rows,
     };
+    wave->flags |= segment->flags;
     set_sorting_range(plan, segment);
     myr_orders_add(context, plan->view, plan->set, wave, segment);
     wave->open_set = plan->index;
@@ -176,8 +187,8 @@ static myr_result open_segment(planner *plan, uint32_t block) {
 
 /* Lists some of up to MYR_CELL_PAGES pages of one block: as a job each if they have a bit in
  * `tested`, and as one job together if they have a bit in `whole`. */
-static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *pages, uint32_t tested,
-                             uint32_t whole) {
+static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *restrict pages,
+                             uint32_t tested, uint32_t whole) {
     myr_env *env = &plan->context->scene.device.env;
     myr_wave *const *open = &plan->context->open_waves.items[block];
     if (!*open || (*open)->open_set != plan->index || (*open)->listed > (*open)->most_listed ||
@@ -191,6 +202,11 @@ static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *page
     uint32_t listed = 0;
     if (whole) {
         uint32_t *list = wave->wholes.items + wave->wholes.count, count = 0;
+        if (whole == 0xffff) { /* a newly sorted cell; this vectorises */
+            for (; count < 16; count++)
+                listed += (list[1 + count] = pages[count]) & 0xffffu;
+            whole = 0;
+        }
         for (; whole; whole &= whole - 1)
             listed += (list[++count] = pages[myr_lowest_bit(whole)]) & 0xffffu;
         list[0] = count << 16 | listed;
@@ -207,15 +223,15 @@ static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *page
     return MYR_OK;
 }
 
-/* Nothing is left to decide for the instances of a page that is inside, unless the cell is nearer
- * than its own size, where their order matters. */
+/* Nothing is left to decide for the instances of a page that is inside, unless the cell is within
+ * half its own size, where their order matters. */
 static bool may_merge(const planner *plan, const myr_box *box) {
     if (!plan->merges)
         return false;
     const double diagonal[3] = {box->max[0] - box->min[0], box->max[1] - box->min[1],
                                 box->max[2] - box->min[2]};
     return (plan->view->lens.parallel ||
-            myr_box_nearest_squared(box, plan->eye) > myr_dot(diagonal, diagonal)) &&
+            4 * myr_box_nearest_squared(box, plan->eye) > myr_dot(diagonal, diagonal)) &&
            (plan->surely_squared > 1e60 ||
             myr_box_farthest_squared(box, plan->lod_eye) < plan->surely_squared);
 }
@@ -239,6 +255,20 @@ static myr_result list_cell(planner *plan, const myr_node *node, uint32_t crosse
     return MYR_OK;
 }
 
+static myr_result list_oldest(planner *plan) {
+    const queued_cell oldest = plan->queue[plan->listed++ % QUEUED_CELLS];
+    return list_cell(plan, oldest.node, oldest.crossed);
+}
+
+/* Cells lie scattered in memory, so each waits its turn while it is fetched. */
+static myr_result queue_cell(planner *plan, const myr_node *node, uint32_t crossed) {
+    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, corners);
+    for (size_t at = 0; at < needed + CACHE_LINE - 1; at += CACHE_LINE)
+        MYR_PREFETCH((const char *)node->leaf + at);
+    plan->queue[plan->queued++ % QUEUED_CELLS] = (queued_cell){node, crossed};
+    return plan->queued - plan->listed == QUEUED_CELLS ? list_oldest(plan) : MYR_OK;
+}
+
 static myr_result list_plain(planner *plan) {
     const myr_frozen_set *set = plan->set;
     uint32_t pages[MYR_CELL_PAGES];
@@ -254,7 +284,8 @@ static myr_result list_plain(planner *plan) {
 
 static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed) {
     const myr_verdicts verdicts =
-        *crossed ? myr_frustum_test(plan->frustum, box, plan->set->padding) : (myr_verdicts){0};
+        *crossed ? myr_frustum_test(plan->frustum, box, plan->set->padding, *crossed)
+                 : (myr_verdicts){0};
     *crossed = verdicts.crossing;
     return !verdicts.outside && (plan->most_squared > 1e60 ||
                                  myr_box_nearest_squared(box, plan->lod_eye) <= plan->most_squared);
@@ -263,12 +294,10 @@ static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed)
 /* The node's box has passed. */
 static myr_result walk(planner *plan, const myr_node *node, uint32_t crossed) {
     if (node->leaf)
-        return list_cell(plan, node, crossed);
+        return queue_cell(plan, node, crossed);
     const myr_node *children[2];
-    for (int c = 0; c < 2; c++) {
-        children[c] = &plan->set->nodes[node->children[c]];
-        MYR_PREFETCH(children[c]->leaf);
-    }
+    for (int c = 0; c < 2; c++)
+        MYR_PREFETCH(children[c] = &plan->set->nodes[node->children[c]]);
     for (int c = 0; c < 2; c++) {
         uint32_t still_crossed = crossed;
         if (may_show(plan, &children[c]->box, &still_crossed))
@@ -307,8 +336,12 @@ static myr_result plan_set(planner *plan, uint32_t index, double eye_size) {
     plan->merges = !(set->flags & (MYR_SET_LODS | MYR_SET_THINS)) && !view->camera.occlusion &&
                    view->camera.min_pixels == 0 && !view->delivery.attributes;
     uint32_t crossed = (1u << plan->frustum->count) - 1;
-    return may_show(plan, &set->box, &crossed) ? walk(plan, &set->nodes[set->root], crossed)
-                                               : MYR_OK;
+    if (!may_show(plan, &set->box, &crossed))
+        return MYR_OK;
+    MYR_TRY(walk(plan, &set->nodes[set->root], crossed));
+    while (plan->listed != plan->queued)
+        MYR_TRY(list_oldest(plan));
+    return MYR_OK;
 }
 
 myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_view_data *lod_view,

@@ -119,7 +119,8 @@ static void GLAD_API_PTR buffer_data(GLenum target, GLsizeiptr size, const void 
 static void GLAD_API_PTR sub_data(GLenum target, GLintptr offset, GLsizeiptr size,
                                   const void *data) {
     spy.uploads++;
-    require_update_ordered(target);
+    require_update_ordered(target == GL_SHADER_STORAGE_BUFFER ? GL_SHADER_STORAGE_BUFFER_BINDING
+                                                              : target);
     glBufferSubData(target, offset, size, data);
 }
 

@@ -1,3 +1,0 @@
-#version 430
-#define LATE
-#include "classify.glsl"

@@ -1,3 +1,0 @@
-#version 430
-#define MULTISAMPLED
-#include "pyramid.glsl"

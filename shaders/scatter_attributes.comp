@@ -1,3 +1,0 @@
-#version 430
-#define ATTRIBUTES
-#include "scatter.glsl"
