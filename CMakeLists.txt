@@ -19,7 +19,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 if(NOT MSVC)
   set(MYRIAD_WARNINGS -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
-                      -Wvla -Wpedantic -Wno-missing-field-initializers
+                      -Wvla -Wpedantic -Wno-missing-field-initializers -Wno-missing-braces
                       $<$<BOOL:${MYRIAD_STRICT}>:-Werror>)
 endif()
 

@@ -218,8 +218,11 @@ MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
     FIELD(first_job)                                                                               \
     FIELD(sums)                                                                                    \
     FIELD(stale_sums)                                                                              \
-    FIELD(stale_count) FIELD(draws) FIELD(lists) FIELD(late) FIELD(x) FIELD(y) FIELD(width)        \
-        FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
+    FIELD(stale_count)                                                                             \
+    FIELD(draws)                                                                                   \
+    FIELD(lists)                                                                                   \
+    FIELD(late)                                                                                    \
+    FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
 #define MYR_PASS_WORDS 19u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};

@@ -19,6 +19,13 @@ struct MyrStored {
     uint color, tag;
 };
 
+// PCG-RXS-M-XS, from Jarzynski and Olano, "Hash Functions for GPU Rendering" (2020).
+uint myr_hash(uint value) {
+    uint state = value * 747796405u + 2891336453u;
+    uint word = (state >> (state >> 28) + 4u ^ state) * 277803737u;
+    return word >> 22 ^ word;
+}
+
 ivec3 myr_signed_halves(uint xy, uint z) {
     return ivec3(xy << 16, xy, z << 16) >> 16;
 }

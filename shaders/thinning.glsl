@@ -3,13 +3,6 @@
 
 #define MYR_THINNING_BAND 0.25
 
-// PCG-RXS-M-XS, from Jarzynski and Olano, "Hash Functions for GPU Rendering" (2020).
-uint myr_hash(uint value) {
-    uint state = value * 747796405u + 2891336453u;
-    uint word = (state >> (state >> 28) + 4u ^ state) * 277803737u;
-    return word >> 22 ^ word;
-}
-
 // From 0 to 1, and the same wherever the instance is kept.
 float myr_rank(uint flags, MyrStored stored) {
     uvec3 bits = floatBitsToUint(stored.high) ^ floatBitsToUint(stored.low + 0.0);

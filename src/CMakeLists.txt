@@ -21,6 +21,7 @@ target_include_directories(myriad SYSTEM PRIVATE "${glad}/include" "${MYRIAD_CGL
 target_compile_definitions(myriad PRIVATE
   GladGLContext=myr_gl gladLoadGLContext=myr_load_gl gladLoadGLContextUserPtr=myr_load_gl_with)
 if(NOT MSVC)
+  target_compile_definitions(myriad PRIVATE _DEFAULT_SOURCE)
   target_compile_options(myriad PRIVATE -fno-math-errno)
   target_link_libraries(myriad PRIVATE m)
 endif()

@@ -14,3 +14,16 @@ foreach(group IN LISTS groups)
   add_test(NAME ${group} COMMAND myriad_tests ${group})
   set_tests_properties(${group} PROPERTIES LABELS library TIMEOUT 300)
 endforeach()
+
+function(myriad_add_program_test name)
+  add_test(NAME ${name}_program
+           COMMAND ${ARGN} bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/${name}.sh" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(${name}_program PROPERTIES LABELS programs TIMEOUT 400)
+endfunction()
+
+if(MYRIAD_EXAMPLES)
+  foreach(name demos viewer bench symbols)
+    myriad_add_program_test(${name})
+  endforeach()
+  myriad_add_program_test(window xvfb-run -a)
+endif()

@@ -78,13 +78,17 @@ static void run_cubes(contest *match) {
         measure_baseline(match, baseline_all(&match->stored));
     match->theirs = measure_baseline(match, baseline_append(&match->stored, false));
     match->ours = measure(match->run, &match->world, &match->myriad->base);
+    if (huge) {
+        report_cull(match, 20, 80);
+        return;
+    }
     measure_variant(match, (myriad_options){"myriad, compact", {MYR_FORMAT_COMPACT}}, NULL);
     measure_variant(match, (myriad_options){"myriad, attributes", .attributes = true}, NULL);
     const timing five =
         measure_variant(match, (myriad_options){"myriad, 5 views", .views = 5}, NULL);
     const timing occluded =
         measure_variant(match, (myriad_options){"myriad, occlusion", .occlusion = true}, &stages);
-    report_cull(match, sparse ? 3 : huge ? 20 : 0, sparse ? 20 : huge ? 80 : 0);
+    report_cull(match, sparse ? 3 : 0, sparse ? 20 : 0);
     report_at_most("five views' cull against one's", five.cull_us / match->ours.cull_us, "x", 2);
     const double best = net_ratio(
         match, match->theirs, occluded.frame_ms < match->ours.frame_ms ? occluded : match->ours);

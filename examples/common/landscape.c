@@ -128,7 +128,8 @@ static void add_lump(mesh *shape, lump form) {
 static void add_leaves(mesh *tree, rng *random, uint32_t first, uint32_t end, float size,
                        bool needles) {
     for (uint32_t card = 0; card < 260; card++) {
-        const vertex root = tree->vertices[first + random_bits(random) % (end - first)];
+        const vertex root =
+            tree->vertices[tree->indices[first + random_bits(random) % (end - first)]];
         versor turn;
         random_rotation(random, turn);
         const float tint = random_between(random, 1.0f, 1.35f);
@@ -149,14 +150,14 @@ static void add_leaves(mesh *tree, rng *random, uint32_t first, uint32_t end, fl
 
 mesh tree_create(uint32_t kind, bool leaves) {
     static const vec3 greens[] = {
-        {0.20f, 0.38f, 0.20f}, {0.38f, 0.54f, 0.18f}, {0.17f, 0.34f, 0.23f}, {0.50f, 0.58f, 0.18f},
-        {0.24f, 0.41f, 0.18f}, {0.32f, 0.50f, 0.19f}, {0.21f, 0.36f, 0.17f}, {0.78f, 0.52f, 0.16f}};
+        {0.25f, 0.46f, 0.22f}, {0.38f, 0.54f, 0.18f}, {0.22f, 0.43f, 0.27f}, {0.50f, 0.58f, 0.18f},
+        {0.24f, 0.41f, 0.18f}, {0.32f, 0.50f, 0.19f}, {0.29f, 0.45f, 0.19f}, {0.78f, 0.52f, 0.16f}};
     rng random = {kind + 1};
     mesh tree = {0};
     const bool conifer = kind % 2 == 0;
     add_lump(&tree,
              (lump){{0, 3.2f, 0}, {0.36f, 4.8f, 0.36f}, {0.42f, 0.32f, 0.24f}, 7, 8, 0.3f, true});
-    const uint32_t crown = tree.vertex_count;
+    const uint32_t crown = tree.index_count;
     for (uint32_t i = 0; i < 8; i++) {
         const float rise = (float)i / 7, turn = (float)i * 2.4f + (float)kind;
         const float spread = conifer ? 0 : 1.5f * sqrtf(1 - rise),
@@ -177,9 +178,10 @@ mesh tree_create(uint32_t kind, bool leaves) {
     }
     mesh_smooth_normals(&tree);
     mesh_end_part(&tree, MATERIAL_SOLID, 0, 0);
+    const uint32_t crown_end = tree.index_count;
     mesh_add_lods(&tree);
     if (leaves) {
-        add_leaves(&tree, &random, crown, tree.vertex_count, conifer ? 1.0f : 1.5f, conifer);
+        add_leaves(&tree, &random, crown, crown_end, conifer ? 1.0f : 1.5f, conifer);
         mesh_end_part(&tree, MATERIAL_LEAVES, 0, 2);
     }
     return tree;

@@ -50,6 +50,13 @@ void mesh_end_part(mesh *shape, uint32_t material, uint32_t lod, uint32_t last_l
     }
 }
 
+uint32_t mesh_lod_indices(const mesh *shape, uint32_t lod) {
+    uint32_t count = 0;
+    for (uint32_t p = 0; p < shape->lods[lod].part_count; p++)
+        count += shape->parts[shape->lods[lod].first_part + p].index_count;
+    return count;
+}
+
 void mesh_smooth_normals(mesh *shape) {
     for (uint32_t i = 0; i < shape->index_count; i += 3) {
         vertex *corners[3];
@@ -112,7 +119,8 @@ mesh mesh_sphere(uint32_t rings) {
     return sphere;
 }
 
-myr_model mesh_model(myr_context *myr, const mesh *shape, myr_model_desc extras) {
+static void make_model(myr_context *myr, myr_model *model, const mesh *shape,
+                       myr_model_desc extras) {
     const vertex *first = shape->vertices;
     const myr_attribute attributes[] = {
         {0, 3, first->position, sizeof *first},
@@ -128,10 +136,20 @@ myr_model mesh_model(myr_context *myr, const mesh *shape, myr_model_desc extras)
                                      shape->indices, shape->index_count};
     extras.lods = lods;
     extras.lod_count = shape->lod_count;
-    myr_model model;
-    if (myr_model_create(myr, &extras, &model) != MYR_OK)
+    if ((model->index ? myr_model_replace(myr, *model, &extras)
+                      : myr_model_create(myr, &extras, model)) != MYR_OK)
         die("%s", myr_last_error(myr));
+}
+
+myr_model mesh_model(myr_context *myr, const mesh *shape, myr_model_desc extras) {
+    myr_model model = {0};
+    make_model(myr, &model, shape, extras);
     return model;
+}
+
+void mesh_replace_model(myr_context *myr, myr_model model, const mesh *shape,
+                        myr_model_desc extras) {
+    make_model(myr, &model, shape, extras);
 }
 
 GLuint mesh_vertex_array(const mesh *shape) {

@@ -32,14 +32,17 @@ void mesh_add_grid(mesh *shape, uint32_t columns, uint32_t rows, bool wraps);
 
 /* The indices since the last part become a part of `lod`, and of the LODs up to `last_lod`. */
 void mesh_end_part(mesh *shape, uint32_t material, uint32_t lod, uint32_t last_lod);
+uint32_t mesh_lod_indices(const mesh *shape, uint32_t lod);
 void mesh_smooth_normals(mesh *shape);
 void mesh_free(mesh *shape);
 
 mesh mesh_cube(void);             /* of side 1 */
 mesh mesh_sphere(uint32_t rings); /* of radius 1 */
 
-/* `extras` gives the margin and the cross-fade. */
+/* `extras` gives the bounds, the margin and the cross-fade. */
 myr_model mesh_model(myr_context *myr, const mesh *shape, myr_model_desc extras);
+void mesh_replace_model(myr_context *myr, myr_model model, const mesh *shape,
+                        myr_model_desc extras);
 
 /* For drawing without Myriad. The buffers live as long as the vertex array. */
 GLuint mesh_vertex_array(const mesh *shape);

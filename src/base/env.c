@@ -6,10 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+/* Large arrays are read at random, and are filled once. Huge pages spare them most of their TLB
+ * misses and page faults. */
+static void *ask_for_huge_pages(void *memory, size_t size) {
+#ifdef MADV_HUGEPAGE
+    const uintptr_t huge = 1 << 21, first = MYR_ROUND_UP((uintptr_t)memory, huge);
+    if (memory && size >= 2 * huge)
+        madvise((void *)first, ((uintptr_t)memory + size - first) / huge * huge, MADV_HUGEPAGE);
+#else
+    (void)size;
+#endif
+    return memory;
+}
+
 static void *reallocate_with_libc(void *user, void *memory, size_t size) {
     (void)user;
     if (size > 0)
-        return realloc(memory, size);
+        return ask_for_huge_pages(realloc(memory, size), size);
     free(memory);
     return NULL;
 }

@@ -2,7 +2,7 @@
 
 #include "space/cells.h"
 
-enum { ROW = 16 };
+enum { ROW = 16, LOOK_AHEAD = 12 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -123,11 +123,12 @@ static size_t address_of(const myr_layout *layout, const myr_page *page, myr_col
 
 static void upload_touch(myr_uploader *uploader, const myr_buffer *buffer, const myr_layout *layout,
                          const myr_page *page, myr_touch touch) {
-    for (myr_column column = 0; column < MYR_COLUMN_POSITION; column++)
-        if (layout->size[column] > 0 && touch.columns >> column & 1u)
-            myr_upload(uploader, buffer, address_of(layout, page, column, touch.first),
-                       myr_page_at(layout, page, column, touch.first),
-                       (size_t)touch.count * layout->size[column]);
+    for (uint32_t left = touch.columns & layout->columns; left; left &= left - 1) {
+        const myr_column column = (myr_column)myr_lowest_bit(left);
+        myr_upload(uploader, buffer, address_of(layout, page, column, touch.first),
+                   myr_page_at(layout, page, column, touch.first),
+                   (size_t)touch.count * layout->size[column]);
+    }
 }
 
 void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
@@ -141,6 +142,11 @@ void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks,
     }
     for (size_t i = 0; i < store->touched.count; i++) {
         const myr_page *page = store->pages.items[store->touched.items[i].page];
+        const myr_touch ahead =
+            store->touched.items[MYR_MIN(i + LOOK_AHEAD, store->touched.count - 1)];
+        myr_page *coming = store->pages.items[ahead.page];
+        if (coming && !coming->fresh)
+            myr_record_prefetch(myr_record_at(&store->layout, coming, ahead.first));
         if (lives_in(page, block) && !page->fresh)
             upload_touch(uploader, buffer, &store->layout, page, store->touched.items[i]);
     }

@@ -32,6 +32,29 @@ static inline void myr_box_add(myr_box *box, const double point[3]) {
     }
 }
 
+/* The same in doubles, which is quicker for many points. */
+typedef struct myr_extent {
+    double min[3], max[3];
+} myr_extent;
+
+static inline myr_extent myr_extent_empty(void) {
+    return (myr_extent){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+}
+
+static inline void myr_extent_add(myr_extent *extent, const double point[3]) {
+    for (int k = 0; k < 3; k++) {
+        extent->min[k] = MYR_MIN(extent->min[k], point[k]);
+        extent->max[k] = MYR_MAX(extent->max[k], point[k]);
+    }
+}
+
+static inline myr_box myr_box_around(const myr_extent *extent) {
+    myr_box box = myr_box_empty();
+    myr_box_add(&box, extent->min);
+    myr_box_add(&box, extent->max);
+    return box;
+}
+
 static inline myr_box myr_box_union(const myr_box *a, const myr_box *b) {
     myr_box both = {.stretch = MYR_MAX(a->stretch, b->stretch)};
     for (int k = 0; k < 3; k++) {
@@ -42,10 +65,10 @@ static inline myr_box myr_box_union(const myr_box *a, const myr_box *b) {
 }
 
 static inline bool myr_box_holds(const myr_box *box, const double point[3]) {
-    int outside = 0;
     for (int k = 0; k < 3; k++)
-        outside |= (point[k] < box->min[k]) | (point[k] > box->max[k]);
-    return !outside;
+        if (point[k] < box->min[k] || point[k] > box->max[k])
+            return false;
+    return true;
 }
 
 static inline bool myr_boxes_meet(const myr_box *a, const myr_box *b) {

@@ -96,18 +96,3 @@ myr_box myr_cell_box(const myr_cell *cell) {
         box = myr_box_union(&box, &cell->pages[i]->box);
     return box;
 }
-
-bool myr_page_include(myr_store *store, myr_record record, const double position[3]) {
-    myr_page *page = record.page;
-    bool mirrored = false;
-    const float stretch = myr_record_stretch(record, &mirrored);
-    const bool irregular = mirrored || *myr_record_tag(record) & MYR_HIDDEN;
-    store->has_mirrored |= mirrored;
-    if (myr_box_holds(&page->box, position) && stretch <= page->box.stretch &&
-        (page->irregular || !irregular))
-        return false;
-    myr_box_add(&page->box, position);
-    page->box.stretch = MYR_MAX(page->box.stretch, stretch);
-    page->irregular |= irregular;
-    return true;
-}

@@ -23,9 +23,6 @@ myr_box myr_cell_box(const myr_cell *cell);
 /* Whether a compact cell can express the position. Any other cell can. */
 bool myr_cell_reaches(const myr_store *store, const myr_cell *cell, const double position[3]);
 
-/* Widens a page's bounds and flags for a record in it. Returns whether they changed. */
-bool myr_page_include(myr_store *store, myr_record record, const double position[3]);
-
 /* Replaces `cells` by newly sorted ones that also hold the `entry_count` waiting journal entries,
  * which is all of them or none. On failure nothing has changed. */
 myr_result myr_cells_sort(myr_env *env, myr_store *store, myr_cell *const *cells, size_t cell_count,

@@ -6,6 +6,7 @@ enum {
     LEAST_BULK = 64,     /* fewer new instances than this are not worth a sort */
     TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
     SMALL_JOURNAL = 64,
+    LOOK_AHEAD = 8,
     MOST_MERGED = 32,
 };
 
@@ -35,11 +36,27 @@ static void set_count(myr_store *store, myr_page *page, uint32_t count) {
     note_wear(store, page->cell);
 }
 
-static void write_record(myr_store *store, myr_record to, myr_record from,
-                         const double position[3]) {
+/* Widens a page's bounds and flags for a record in it. Returns whether they changed. */
+static inline bool include(myr_store *store, myr_record record, const double position[3]) {
+    myr_page *page = record.page;
+    bool mirrored = false;
+    const float stretch = myr_record_stretch(record, &mirrored);
+    const bool irregular = mirrored || *myr_record_tag(record) & MYR_HIDDEN;
+    store->has_mirrored |= mirrored;
+    if (myr_box_holds(&page->box, position) && stretch <= page->box.stretch &&
+        (page->irregular || !irregular))
+        return false;
+    myr_box_add(&page->box, position);
+    page->box.stretch = MYR_MAX(page->box.stretch, stretch);
+    page->irregular |= irregular;
+    return true;
+}
+
+static inline void write_record(myr_store *store, myr_record to, myr_record from,
+                                const double position[3]) {
     myr_record_copy(to, from);
     touch(store, to);
-    if (!myr_page_include(store, to, position))
+    if (!include(store, to, position))
         return;
     myr_pages_note_change(store, to.page);
     myr_cell_attach(to.page->cell, to.page, to.page->place);
@@ -55,7 +72,7 @@ static void take_out(const myr_env *env, myr_store *store, myr_identity *identit
     const myr_record gap = myr_store_slot(store, identity->slot);
     myr_page *page = gap.page;
     myr_cell *cell = page->cell;
-    const myr_record last = {&store->layout, page, page->count - 1};
+    const myr_record last = myr_record_at(&store->layout, page, page->count - 1);
     if (last.index != gap.index) {
         myr_record_copy(gap, last);
         store->ids.items[myr_record_id(gap)].slot = identity->slot;
@@ -81,18 +98,38 @@ static void free_id(myr_store *store, uint32_t id) {
 static bool may_stay(const myr_store *store, const myr_page *page, const double position[3]) {
     const myr_box *home =
         page->strays ? &store->tree.nodes.items[page->cell->node].box : &page->home;
-    return myr_box_holds(home, position) && myr_cell_reaches(store, page->cell, position);
+    return myr_box_holds(home, position) && (store->layout.format != MYR_FORMAT_COMPACT ||
+                                             myr_cell_reaches(store, page->cell, position));
 }
 
 typedef struct homeless {
     size_t count, departures;
-    myr_box box;
+    myr_extent extent;
 } homeless;
+
+/* Each step needs what the one before it fetched. */
+static void look_ahead(const myr_store *store, uint32_t entry) {
+    if (entry + 3 * LOOK_AHEAD >= store->journal->count || store->tree.root == MYR_NONE)
+        return;
+    const myr_identity *ahead[3];
+    for (uint32_t k = 0; k < 3; k++)
+        ahead[k] =
+            &store->ids.items[myr_record_id(myr_store_entry(store, entry + (k + 1) * LOOK_AHEAD))];
+    MYR_PREFETCH(ahead[2]);
+    if (ahead[1]->pending && ahead[1]->slot != MYR_NONE) {
+        const myr_page *page = store->pages.items[ahead[1]->slot >> MYR_PAGE_BITS];
+        MYR_PREFETCH(page);
+        MYR_PREFETCH(&page->fresh);
+    }
+    if (ahead[0]->pending && ahead[0]->slot != MYR_NONE)
+        myr_record_prefetch(myr_store_slot(store, ahead[0]->slot));
+}
 
 /* Deals with removals, and with edits that leave an instance in its page. */
 static homeless settle_in_place(const myr_env *env, myr_store *store) {
-    homeless rest = {.box = myr_box_empty()};
+    homeless rest = {.extent = myr_extent_empty()};
     for (uint32_t entry = 0; entry < store->journal->count; entry++) {
+        look_ahead(store, entry);
         const myr_record edited = myr_store_entry(store, entry);
         const uint32_t id = myr_record_id(edited);
         myr_identity *identity = &store->ids.items[id];
@@ -113,7 +150,7 @@ static homeless settle_in_place(const myr_env *env, myr_store *store) {
         }
         if (lives) {
             rest.count++;
-            myr_box_add(&rest.box, position);
+            myr_extent_add(&rest.extent, position);
         } else {
             free_id(store, id);
         }
@@ -234,7 +271,7 @@ static myr_result place_singly(myr_env *env, myr_store *store) {
         myr_identity *identity = &store->ids.items[myr_record_id(waiting)];
         identity->slot = page->number << MYR_PAGE_BITS | page->count;
         identity->pending = 0;
-        write_record(store, (myr_record){&store->layout, page, page->count}, waiting, position);
+        write_record(store, myr_record_at(&store->layout, page, page->count), waiting, position);
         page->cell->strays += page->strays;
         set_count(store, page, page->count + 1);
     }
@@ -267,7 +304,8 @@ static myr_result place(myr_env *env, myr_store *store, const homeless *waiting)
     const bool empty = store->tree.root == MYR_NONE;
     if (waiting->count < (empty ? 1 : LEAST_BULK))
         return waiting->count ? place_singly(env, store) : MYR_OK;
-    overlap found = {.box = &waiting->box, .most = 3 * waiting->count};
+    const myr_box box = myr_box_around(&waiting->extent);
+    overlap found = {.box = &box, .most = 3 * waiting->count};
     myr_result result = empty ? MYR_OK : find_overlap(env, &store->tree, store->tree.root, &found);
     if (result == MYR_OK)
         result = found.count > found.most ? place_singly(env, store)

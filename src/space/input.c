@@ -24,8 +24,8 @@ static myr_result refuse_value(myr_env *env, const char *array, size_t index, do
     return myr_check_value(env, name, value, -most, most);
 }
 
-static myr_result check_floats(myr_env *env, const char *name, const myr_array *array, size_t count,
-                               size_t components, float most) {
+static inline myr_result check_floats(myr_env *env, const char *name, const myr_array *array,
+                                      size_t count, size_t components, float most) {
     for (size_t i = 0; array->data && i < count; i++) {
         const uint8_t *bytes = element(array, i);
         for (size_t k = 0; k < components; k++) {
@@ -204,21 +204,7 @@ uint32_t myr_input_columns(const myr_instances *input) {
            (uint32_t)(myr_input_moves(input) || input->teleport) << MYR_COLUMN_PREVIOUS;
 }
 
-static void write_position(const myr_instances *input, size_t index, myr_record record) {
-    double position[3];
-    if (input->precise_positions.data) {
-        read_element(&input->precise_positions, index, position, sizeof position);
-    } else {
-        float given[3];
-        const uint8_t *bytes = input->positions.data ? element(&input->positions, index)
-                                                     : element(&input->matrices, index);
-        memcpy(given, bytes + (input->positions.data ? 0 : 12 * sizeof *given), sizeof given);
-        for (int k = 0; k < 3; k++)
-            position[k] = given[k];
-    }
-    myr_record_set_position(record, position);
-}
-
+/* From matrices, or into an affine record. */
 static void write_basis(const myr_instances *input, size_t index, myr_record record) {
     const bool matrices = input->matrices.data != NULL;
     float basis[9], rotation[4] = {0, 0, 0, 1}, scale[3];
@@ -227,36 +213,49 @@ static void write_basis(const myr_instances *input, size_t index, myr_record rec
         read_element(&input->rotations, index, rotation, sizeof rotation);
     if (matrices)
         read_basis(input, index, basis);
-    if (record.layout->format == MYR_FORMAT_AFFINE) {
+    if (record.format == MYR_FORMAT_AFFINE) {
         if (!matrices)
             myr_basis_compose(rotation, scale, basis);
         myr_record_set_basis(record, basis);
         return;
     }
-    if (matrices)
-        myr_basis_decompose(basis, rotation, scale);
-    if (matrices || input->rotations.data)
-        myr_record_set_rotation(record, rotation);
-    if (matrices || has_scales(input))
-        myr_record_set_scale(record, scale);
+    myr_basis_decompose(basis, rotation, scale);
+    myr_record_set_rotation(&record, rotation);
+    myr_record_set_scale(&record, scale);
 }
 
+#define FOR_EACH_RECORD(array, statement)                                                          \
+    for (size_t i = 0; (array).data && i < count; i++) {                                           \
+        const myr_record record = myr_record_at(layout, page, indices[i]);                         \
+        const uint8_t *given = element(&(array), first + i);                                       \
+        statement;                                                                                 \
+    }
+
 /* A field at a time, which keeps each loop short and its branches predictable. */
-void myr_input_write(const myr_instances *input, size_t first, const myr_layout *layout,
-                     myr_page *page, const uint32_t *indices, size_t count) {
-    if (has_positions(input))
-        for (size_t i = 0; i < count; i++)
-            write_position(input, first + i, (myr_record){layout, page, indices[i]});
-    if (input->matrices.data || input->rotations.data || has_scales(input))
-        for (size_t i = 0; i < count; i++)
-            write_basis(input, first + i, (myr_record){layout, page, indices[i]});
-    if (input->colors.data)
-        for (size_t i = 0; i < count; i++)
-            read_element(&input->colors, first + i,
-                         myr_record_color((myr_record){layout, page, indices[i]}), 4);
-    if (input->custom.data)
-        for (size_t i = 0; i < count; i++)
-            read_element(&input->custom, first + i,
-                         myr_page_at(layout, page, MYR_COLUMN_CUSTOM, indices[i]),
-                         layout->size[MYR_COLUMN_CUSTOM]);
+void myr_input_write(const myr_instances *restrict input, size_t first,
+                     const myr_layout *restrict layout, myr_page *restrict page,
+                     const uint32_t *indices, size_t count) {
+    double position[3];
+    float floats[4];
+    FOR_EACH_RECORD(input->positions, myr_record_set_float_position(record, given))
+    FOR_EACH_RECORD(input->matrices,
+                    myr_record_set_float_position(record, given + 12 * sizeof(float)))
+    FOR_EACH_RECORD(input->precise_positions,
+                    myr_record_set_position(&record, memcpy(position, given, sizeof position)))
+    FOR_EACH_RECORD(input->colors, memcpy(myr_record_color(record), given, 4))
+    FOR_EACH_RECORD(input->custom, memcpy(myr_record_column(record, MYR_COLUMN_CUSTOM), given,
+                                          layout->size[MYR_COLUMN_CUSTOM]))
+    if (input->matrices.data || layout->format == MYR_FORMAT_AFFINE) {
+        for (size_t i = 0;
+             (input->matrices.data || input->rotations.data || has_scales(input)) && i < count; i++)
+            write_basis(input, first + i, myr_record_at(layout, page, indices[i]));
+        return;
+    }
+    FOR_EACH_RECORD(input->rotations,
+                    myr_record_set_rotation(&record, memcpy(floats, given, sizeof floats)))
+    for (size_t i = 0; has_scales(input) && i < count; i++) {
+        const myr_record record = myr_record_at(layout, page, indices[i]);
+        read_scale(input, first + i, floats);
+        myr_record_set_scale(&record, floats);
+    }
 }

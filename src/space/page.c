@@ -45,8 +45,12 @@ myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout 
         layout->size[MYR_COLUMN_ID] = sizeof(uint32_t);
         layout->size[MYR_COLUMN_POSITION] = 3 * sizeof(double);
     }
-    for (int column = 0; column < MYR_COLUMNS; column++)
+    layout->transform_words = layout->size[MYR_COLUMN_TRANSFORM] / sizeof(myr_word);
+    layout->has_extras = storage->custom_size > 0 || storage->keep_previous;
+    for (int column = 0; column < MYR_COLUMNS; column++) {
         layout->start[column + 1] = layout->start[column] + layout->size[column];
+        layout->columns |= (uint32_t)(layout->size[column] > 0) << column;
+    }
     return MYR_OK;
 }
 
@@ -64,6 +68,7 @@ myr_page *myr_page_create(myr_env *env, const myr_layout *layout, size_t capacit
         .home = myr_box_empty(),
         .fresh = true,
     };
+    page->transforms = myr_page_at(layout, page, MYR_COLUMN_TRANSFORM, 0);
     return page;
 }
 

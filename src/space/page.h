@@ -22,6 +22,9 @@ typedef enum myr_column {
 typedef struct myr_layout {
     myr_format format;
     double step;
+    size_t transform_words;
+    uint32_t columns;                /* a bit for each that has a size */
+    bool has_extras;                 /* custom data or previous transforms */
     uint32_t size[MYR_COLUMNS];      /* bytes an instance */
     uint32_t start[MYR_COLUMNS + 1]; /* the sum of the sizes before */
 } myr_layout;
@@ -32,8 +35,14 @@ typedef struct myr_residence {
     myr_range rows, headers;
 } myr_residence;
 
+typedef union myr_word {
+    uint32_t bits;
+    float real;
+} myr_word;
+
 typedef struct myr_page {
     uint8_t *data;
+    myr_word *transforms; /* that column */
     uint32_t capacity, count;
     myr_box box;
     myr_box home; /* how far an instance may move and stay */

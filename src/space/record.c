@@ -34,14 +34,15 @@ typedef struct triple {
 
 static triple position_bits(myr_record record) {
     myr_word *words = myr_record_row(record, 0);
-    if (record.layout->format == MYR_FORMAT_COMPACT)
+    if (record.format == MYR_FORMAT_COMPACT)
         return (triple){&words[0], &words[1]};
-    if (record.layout->format == MYR_FORMAT_AFFINE)
+    if (record.format == MYR_FORMAT_AFFINE)
         return (triple){&words[11], &words[15]};
     return (triple){&words[8], &words[9]};
 }
 
-void myr_record_reset(myr_record record, uint32_t id, uint32_t frame) {
+void myr_record_reset(const myr_record *target, uint32_t id, uint32_t frame) {
+    const myr_record record = *target;
     const myr_layout *layout = record.layout;
     myr_word *words = myr_record_row(record, 0);
     memset(words, 0, 4 * sizeof *words);
@@ -62,9 +63,10 @@ void myr_record_reset(myr_record record, uint32_t id, uint32_t frame) {
         }
     }
     *myr_record_tag(record) = id;
-    if (layout->size[MYR_COLUMN_CUSTOM])
+    if (layout->has_extras) {
         memset(myr_record_column(record, MYR_COLUMN_CUSTOM), 0, layout->size[MYR_COLUMN_CUSTOM]);
-    myr_record_jump(record, frame);
+        myr_record_jump(record, frame);
+    }
 }
 
 static void copy_column(myr_record to, myr_record from, myr_column column) {
@@ -73,52 +75,34 @@ static void copy_column(myr_record to, myr_record from, myr_column column) {
                to.layout->size[column]);
 }
 
-/* Plain records never move, so they are not handled. */
-void myr_record_copy(myr_record to, myr_record from) {
-    myr_word *target = myr_record_row(to, 0);
-    const myr_word *source = myr_record_row(from, 0);
-    if (to.layout->format == MYR_FORMAT_COMPACT) {
-        memcpy(target, source, 16);
-        *myr_record_tag(to) = *myr_record_tag(from);
-        if (!to.page->cell)
-            myr_record_position(from, myr_record_column(to, MYR_COLUMN_POSITION));
-    } else if (to.layout->format == MYR_FORMAT_FULL) {
-        memcpy(target, source, 48);
-    } else {
-        memcpy(target, source, 64);
-    }
-    copy_column(to, from, MYR_COLUMN_CUSTOM);
-    copy_column(to, from, MYR_COLUMN_PREVIOUS);
+void myr_record_copy_extras(const myr_record *to, const myr_record *from) {
+    copy_column(*to, *from, MYR_COLUMN_CUSTOM);
+    copy_column(*to, *from, MYR_COLUMN_PREVIOUS);
 }
 
-void myr_record_position(myr_record record, double position[3]) {
-    const myr_format format = record.layout->format;
-    const myr_word *high = myr_record_row(record, 0);
-    if (format == MYR_FORMAT_PLAIN) {
-        for (int k = 0; k < 3; k++)
-            position[k] = high[k].real;
-        return;
-    }
+void myr_record_unpack_position(const myr_record *source, double position[3]) {
+    const myr_record record = *source;
+    const myr_format format = record.format;
+    const myr_word *high = record.words;
     const triple packed = position_bits(record);
     const uint32_t bits[3] = {packed.xy->bits, packed.xy->bits >> 16, packed.z->bits};
     if (format != MYR_FORMAT_COMPACT) {
         for (int k = 0; k < 3; k++)
             position[k] = high[k].real * (1 + sign_extend(bits[k], 16) * MYR_LOW_UNIT);
-    } else if (record.page->cell) {
+    } else {
         for (int k = 0; k < 3; k++) {
             const int64_t origin = (int64_t)record.page->cell->window[k] * (1 << MYR_WINDOW_BITS);
             const uint16_t offset = (uint16_t)(bits[k] - (uint32_t)origin);
             position[k] = (double)(origin + offset) * record.layout->step;
         }
-    } else {
-        memcpy(position, myr_record_column(record, MYR_COLUMN_POSITION), 3 * sizeof *position);
     }
 }
 
 /* Compact keeps the lattice coordinates modulo 2^16, so a record moves between cells unchanged.
  * The others keep a float and 16 more bits, which are zero for a position that was a float. */
-void myr_record_set_position(myr_record record, const double position[3]) {
-    const myr_format format = record.layout->format;
+void myr_record_set_position(const myr_record *target, const double position[3]) {
+    const myr_record record = *target;
+    const myr_format format = record.format;
     uint32_t bits[3] = {0};
     if (format == MYR_FORMAT_COMPACT) {
         double *snapped = myr_record_column(record, MYR_COLUMN_POSITION);
@@ -156,24 +140,26 @@ static uint32_t pack_compact_rotation(const float unit[4]) {
     return bits;
 }
 
-void myr_record_set_rotation(myr_record record, const float rotation[4]) {
+void myr_record_set_rotation(const myr_record *target, const float rotation[4]) {
+    const myr_record record = *target;
     versor unit;
     memcpy(unit, rotation, sizeof unit);
     glm_vec4_normalize(unit);
-    if (record.layout->format == MYR_FORMAT_COMPACT) {
+    if (record.format == MYR_FORMAT_COMPACT) {
         myr_record_row(record, 0)[2].bits = pack_compact_rotation(unit);
         return;
     }
     myr_word *row = myr_record_row(record, 2);
-    if (record.layout->format == MYR_FORMAT_PLAIN) {
+    if (record.format == MYR_FORMAT_PLAIN) {
         memcpy(row, unit, sizeof unit);
         return;
     }
-    uint32_t high[4], nibbles = 0;
+    uint32_t bits[4], high[4], nibbles = 0;
+    for (unsigned k = 0; k < 4; k++) /* made positive, so that truncating rounds */
+        bits[k] = (uint32_t)(int32_t)(unit[k] * FULL_TURN + (0x1p19f + 0.5f)) - (1u << 19);
     for (unsigned k = 0; k < 4; k++) {
-        const uint32_t bits = (uint32_t)nearest_integer((double)unit[k] * FULL_TURN);
-        high[k] = bits >> 4 & 0xffffu;
-        nibbles |= (bits & 15u) << 4 * k;
+        high[k] = bits[k] >> 4 & 0xffffu;
+        nibbles |= (bits[k] & 15u) << 4 * k;
     }
     set_high_half(&row[1], nibbles);
     row[2].bits = high[0] | high[1] << 16;
@@ -182,13 +168,13 @@ void myr_record_set_rotation(myr_record record, const float rotation[4]) {
 
 static void read_rotation(myr_record record, float rotation[4]) {
     versor turn = {0};
-    if (record.layout->format == MYR_FORMAT_COMPACT) {
+    if (record.format == MYR_FORMAT_COMPACT) {
         const uint32_t bits = myr_record_row(record, 0)[2].bits, largest = bits >> 30;
         for (uint32_t k = 0; k < 3; k++)
             turn[(largest + 1 + k) % 4] =
                 ((float)(bits >> 10 * k & 1023u) - COMPACT_ZERO) / (float)MYR_COMPACT_TURN;
         turn[largest] = sqrtf(1 - glm_vec4_norm2(turn));
-    } else if (record.layout->format == MYR_FORMAT_PLAIN) {
+    } else if (record.format == MYR_FORMAT_PLAIN) {
         memcpy(turn, myr_record_row(record, 2), sizeof turn);
     } else {
         const myr_word *row = myr_record_row(record, 2);
@@ -202,8 +188,9 @@ static void read_rotation(myr_record record, float rotation[4]) {
 }
 
 /* Compact: a sign for each axis, and one size with 5 bits of exponent and 8 of mantissa. */
-void myr_record_set_scale(myr_record record, const float scale[3]) {
-    if (record.layout->format != MYR_FORMAT_COMPACT) {
+void myr_record_set_scale(const myr_record *target, const float scale[3]) {
+    const myr_record record = *target;
+    if (record.format != MYR_FORMAT_COMPACT) {
         memcpy(myr_record_row(record, 1), scale, 3 * sizeof *scale);
         return;
     }
@@ -215,16 +202,19 @@ void myr_record_set_scale(myr_record record, const float scale[3]) {
     set_high_half(&myr_record_row(record, 0)[1], bits);
 }
 
+static float compact_size(uint32_t bits) {
+    const uint32_t size = bits & 0x1fffu;
+    return ((myr_word){size ? (size + (MYR_COMPACT_EXPONENT << 8)) << 15 : 0}).real;
+}
+
 static void read_scale(myr_record record, float scale[3]) {
-    if (record.layout->format != MYR_FORMAT_COMPACT) {
+    if (record.format != MYR_FORMAT_COMPACT) {
         memcpy(scale, myr_record_row(record, 1), 3 * sizeof *scale);
         return;
     }
-    const uint32_t bits = myr_record_row(record, 0)[1].bits >> 16, size = bits & 0x1fffu;
-    for (unsigned k = 0; k < 3; k++) {
-        const myr_word axis = {size ? (size + (MYR_COMPACT_EXPONENT << 8)) << 15 : 0};
-        scale[k] = bits >> (13 + k) & 1u ? -axis.real : axis.real;
-    }
+    const uint32_t bits = myr_record_row(record, 0)[1].bits >> 16;
+    for (unsigned k = 0; k < 3; k++)
+        scale[k] = bits >> (13 + k) & 1u ? -compact_size(bits) : compact_size(bits);
 }
 
 void myr_record_set_basis(myr_record record, const float basis[9]) {
@@ -233,7 +223,7 @@ void myr_record_set_basis(myr_record record, const float basis[9]) {
 }
 
 void myr_record_basis(myr_record record, float basis[9]) {
-    if (record.layout->format == MYR_FORMAT_AFFINE) {
+    if (record.format == MYR_FORMAT_AFFINE) {
         for (size_t c = 0; c < 3; c++)
             memcpy(basis + 3 * c, myr_record_row(record, 1 + c), 3 * sizeof *basis);
         return;
@@ -244,25 +234,24 @@ void myr_record_basis(myr_record record, float basis[9]) {
     myr_basis_compose(rotation, scale, basis);
 }
 
-float myr_record_stretch(myr_record record, bool *mirrored) {
-    if (record.layout->format == MYR_FORMAT_AFFINE) {
+float myr_record_unpack_stretch(const myr_record *source, bool *mirrored) {
+    const myr_record record = *source;
+    if (record.format == MYR_FORMAT_AFFINE) {
         float basis[9];
         myr_record_basis(record, basis);
         const myr_affine map = myr_affine_from_basis(basis);
         *mirrored = myr_affine_determinant(&map) < 0;
         return (float)myr_affine_stretch(&map);
     }
-    float scale[3];
-    read_scale(record, scale);
-    *mirrored = (scale[0] < 0) ^ (scale[1] < 0) ^ (scale[2] < 0);
-    const float x = fabsf(scale[0]), y = fabsf(scale[1]), z = fabsf(scale[2]);
-    return MYR_MAX(x, MYR_MAX(y, z));
+    const uint32_t bits = record.words[1].bits >> 16;
+    *mirrored = (bits >> 13 ^ bits >> 14 ^ bits >> 15) & 1u;
+    return compact_size(bits);
 }
 
 void myr_record_read(myr_record record, myr_instance_state *state) {
     myr_record_position(record, state->position);
     myr_record_basis(record, state->basis);
-    if (record.layout->format == MYR_FORMAT_AFFINE) {
+    if (record.format == MYR_FORMAT_AFFINE) {
         myr_basis_decompose(state->basis, state->rotation, state->scale);
     } else {
         read_rotation(record, state->rotation);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { LOOK_AHEAD = 32 };
+
 /* A box carried into world space, relative to the probe's centre. */
 typedef struct solid {
     double center[3], axes[3][3], half_size[3];
@@ -160,9 +162,11 @@ static void search_page(const walk *state, myr_page *page) {
     const bool ray = state->search->probe.kind == MYR_PROBE_RAY;
     const double per_length = ray ? 1 / myr_dot(state->direction, state->direction) : 0;
     for (uint32_t i = 0; i < page->count; i++) {
-        const myr_record record = {&state->subject->store->layout, page, i};
+        const myr_record record = myr_record_at(&state->subject->store->layout, page, i);
         double position[3], offset[3];
         bool mirrored = false;
+        if (i + LOOK_AHEAD < page->count)
+            MYR_PREFETCH(record.words + LOOK_AHEAD * record.layout->transform_words);
         myr_record_position(record, position);
         for (int k = 0; k < 3; k++)
             offset[k] = position[k] - state->center[k];

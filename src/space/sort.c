@@ -1,7 +1,7 @@
 /* Sorts instances into new cells and pages. */
 #include "space/cells.h"
 
-enum { LOOK_AHEAD = 12 };
+enum { LOOK_AHEAD = 24 };
 
 /* How far beyond a page's box an instance may wander and stay, as a share of its longest side. */
 #define HOME_SLACK 0.08f
@@ -14,45 +14,50 @@ typedef struct sorter {
     size_t page_count;
 } sorter;
 
-static myr_record record_of(const myr_store *store, uint32_t ref) {
+static inline myr_record record_of(const myr_store *store, uint32_t ref) {
     return ref & MYR_IN_JOURNAL ? myr_store_entry(store, ref & ~MYR_IN_JOURNAL)
                                 : myr_store_slot(store, ref);
 }
 
 /* Item positions are floats, so they are taken from one of the items, afresh at each scale. */
-static void locate(const myr_store *store, myr_item *items, size_t count, double min[3],
-                   double max[3]) {
+static myr_extent locate(const myr_store *restrict store, myr_item *restrict items, size_t count) {
+    myr_extent extent = myr_extent_empty();
     double origin[3];
     myr_record_position(record_of(store, items[0].ref), origin);
-    for (int k = 0; k < 3; k++)
-        min[k] = max[k] = origin[k];
     for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < count) {
-            const myr_record ahead = record_of(store, items[i + LOOK_AHEAD].ref);
-            MYR_PREFETCH(myr_record_row(ahead, 0));
-            MYR_PREFETCH(myr_record_tag(ahead));
-            MYR_PREFETCH(store->layout.format == MYR_FORMAT_COMPACT && !ahead.page->cell
-                             ? myr_record_column(ahead, MYR_COLUMN_POSITION)
-                             : myr_record_row(ahead, 2));
-        }
+        if (count <= MYR_CELL_SIZE && i + LOOK_AHEAD < count)
+            myr_record_prefetch(record_of(store, items[i + LOOK_AHEAD].ref));
         double position[3];
         myr_record_position(record_of(store, items[i].ref), position);
-        for (int k = 0; k < 3; k++) {
+        myr_extent_add(&extent, position);
+        for (int k = 0; k < 3; k++)
             items[i].position[k] = (float)(position[k] - origin[k]);
-            min[k] = MYR_MIN(min[k], position[k]);
-            max[k] = MYR_MAX(max[k], position[k]);
-        }
     }
+    return extent;
 }
 
-static void fill_page(myr_store *store, myr_page *page, const myr_item *items, uint32_t count) {
+static void fill_page(myr_store *restrict store, myr_page *restrict page, const myr_item *items,
+                      uint32_t count) {
+    myr_extent extent = myr_extent_empty();
+    float most_stretch = 0;
+    uint32_t tags = 0;
+    bool any_mirrored = false;
     for (uint32_t i = 0; i < count; i++) {
-        const myr_record to = {&store->layout, page, i};
+        const myr_record from = record_of(store, items[i].ref);
         double position[3];
-        myr_record_copy(to, record_of(store, items[i].ref));
-        myr_record_position(to, position);
-        myr_page_include(store, to, position);
+        bool mirrored = false;
+        const float stretch = myr_record_stretch(from, &mirrored);
+        myr_record_position(from, position);
+        myr_extent_add(&extent, position);
+        most_stretch = MYR_MAX(most_stretch, stretch);
+        any_mirrored |= mirrored;
+        tags |= *myr_record_tag(from);
+        myr_record_copy(myr_record_at(&store->layout, page, i), from);
     }
+    page->box = myr_box_around(&extent);
+    page->box.stretch = most_stretch;
+    page->irregular = any_mirrored || tags & MYR_HIDDEN;
+    store->has_mirrored |= any_mirrored;
     float slack = 0;
     for (int k = 0; k < 3; k++)
         slack = MYR_MAX(slack, (page->box.max[k] - page->box.min[k]) * HOME_SLACK);
@@ -81,8 +86,8 @@ static myr_result fill_cell(sorter *sort, myr_cell *cell, myr_item *items, size_
 }
 
 static myr_result build(sorter *sort, myr_item *items, size_t count) {
-    double min[3], max[3];
-    locate(sort->store, items, count, min, max);
+    const myr_extent extent = locate(sort->store, items, count);
+    const double *min = extent.min, *max = extent.max;
     size_t run = 0;
     if (count > MYR_CELL_SIZE) {
         run = MYR_ROUND_UP(MYR_CEIL_DIV(count, MYR_CEIL_DIV(count, MYR_CELL_SIZE)), MYR_PAGE_SIZE);
@@ -110,8 +115,11 @@ static void install(myr_store *store, myr_cell *cell) {
         myr_page *page = cell->pages[p];
         myr_pages_admit(store, page);
         for (uint32_t i = 0; i < page->count; i++) {
+            if (i + LOOK_AHEAD < page->count)
+                MYR_PREFETCH(&store->ids.items[myr_record_id(
+                    myr_record_at(&store->layout, page, i + LOOK_AHEAD))]);
             myr_identity *identity =
-                &store->ids.items[myr_record_id((myr_record){&store->layout, page, i})];
+                &store->ids.items[myr_record_id(myr_record_at(&store->layout, page, i))];
             identity->slot = page->number << MYR_PAGE_BITS | i;
             identity->pending = 0;
         }

@@ -45,8 +45,10 @@ myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *sto
     store->has_mirrored = true;
     MYR_TRY(reserve_plain(env, store, store->gpu_capacity));
     myr_page *page = plain_page(store);
-    for (uint32_t slot = 0; slot < page->capacity; slot++)
-        myr_record_reset((myr_record){&store->layout, page, slot}, slot | MYR_HIDDEN, 0);
+    for (uint32_t slot = 0; slot < page->capacity; slot++) {
+        const myr_record record = myr_record_at(&store->layout, page, slot);
+        myr_record_reset(&record, slot | MYR_HIDDEN, 0);
+    }
     return MYR_OK;
 }
 
@@ -127,15 +129,10 @@ static void open_records(myr_store *store, const myr_instance *handles, size_t f
     myr_identity *ids = store->ids.items;
     for (size_t i = 0; i < count; i++)
         if (!ids[indices[i]].pending)
-            MYR_PREFETCH(myr_store_slot(store, ids[indices[i]].slot).page);
-    for (size_t i = 0; i < count; i++) {
-        if (ids[indices[i]].pending)
-            continue;
-        const myr_record placed = myr_store_slot(store, ids[indices[i]].slot);
-        MYR_PREFETCH(myr_record_row(placed, 0));
-        MYR_PREFETCH(store->layout.format == MYR_FORMAT_COMPACT ? (void *)myr_record_tag(placed)
-                                                                : myr_record_row(placed, 2));
-    }
+            MYR_PREFETCH(store->pages.items[ids[indices[i]].slot >> MYR_PAGE_BITS]);
+    for (size_t i = 0; i < count; i++)
+        if (!ids[indices[i]].pending)
+            myr_record_prefetch(myr_store_slot(store, ids[indices[i]].slot));
     for (size_t i = 0; i < count; i++) {
         myr_identity *identity = &ids[indices[i]];
         if (!identity->pending) {
@@ -175,7 +172,7 @@ static void note_mirrored_plain(myr_store *store, const myr_instances *input,
     if (!(myr_input_columns(input) & 1u << MYR_COLUMN_SCALE))
         return;
     for (size_t i = 0; !store->has_mirrored && i < count; i++)
-        myr_record_stretch((myr_record){&store->layout, plain_page(store), indices[i]},
+        myr_record_stretch(myr_record_at(&store->layout, plain_page(store), indices[i]),
                            &store->has_mirrored);
 }
 
@@ -224,7 +221,8 @@ myr_result myr_store_add(myr_env *env, myr_store *store, const myr_instances *in
             if (!plain)
                 identity->pending = ++page->count;
             indices[i] = plain ? id : identity->pending - 1;
-            myr_record_reset((myr_record){&store->layout, page, indices[i]}, id, frame);
+            const myr_record record = myr_record_at(&store->layout, page, indices[i]);
+            myr_record_reset(&record, id, frame);
             if (handles)
                 handles[first + i] = (myr_instance){id, identity->generation + store->salt};
         }
@@ -256,7 +254,7 @@ static void update_records(myr_store *store, const edit *change, size_t first,
         store->layout.size[MYR_COLUMN_PREVIOUS] > 0 && (myr_input_moves(input) || input->teleport);
     for (size_t i = 0; remembers && i < count; i++)
         (input->teleport ? myr_record_jump : myr_record_remember)(
-            (myr_record){&store->layout, page, indices[i]}, change->frame);
+            myr_record_at(&store->layout, page, indices[i]), change->frame);
     myr_input_write(input, first, &store->layout, page, indices, count);
     if (myr_store_is_plain(store))
         note_mirrored_plain(store, input, indices, count);
@@ -277,7 +275,8 @@ static myr_result apply(myr_env *env, myr_store *store, const myr_instance *hand
         if (change->input)
             update_records(store, change, first, indices, count);
         for (size_t i = 0; !change->input && i < count; i++) {
-            const myr_record record = {&store->layout, editable_page(store), indices[i]};
+            const myr_record record =
+                myr_record_at(&store->layout, editable_page(store), indices[i]);
             *myr_record_tag(record) = myr_record_id(record) | change->hidden;
         }
         if (plain)
@@ -323,7 +322,7 @@ myr_result myr_store_remove(myr_env *env, myr_store *store, const myr_instance *
 static myr_record latest_record(const myr_store *store, uint32_t id) {
     const myr_identity *identity = &store->ids.items[id];
     if (myr_store_is_plain(store))
-        return (myr_record){&store->layout, plain_page(store), id};
+        return myr_record_at(&store->layout, plain_page(store), id);
     return identity->pending ? myr_store_entry(store, identity->pending - 1)
                              : myr_store_slot(store, identity->slot);
 }

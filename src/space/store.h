@@ -77,12 +77,12 @@ static inline bool myr_identity_lives(const myr_identity *identity) {
 }
 
 static inline myr_record myr_store_slot(const myr_store *store, uint32_t slot) {
-    return (myr_record){&store->layout, store->pages.items[slot >> MYR_PAGE_BITS],
-                        slot % MYR_PAGE_SIZE};
+    return myr_record_at(&store->layout, store->pages.items[slot >> MYR_PAGE_BITS],
+                         slot % MYR_PAGE_SIZE);
 }
 
 static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry) {
-    return (myr_record){&store->layout, store->journal, entry};
+    return myr_record_at(&store->layout, store->journal, entry);
 }
 
 /* A journal entry is spent once a commit has dealt with it. */

@@ -13,7 +13,7 @@ typedef struct extent {
     vec4 min, max;
 } extent;
 
-/* Four lanes at once, two items at a time. The fourth lane is masked: a ref is no float. */
+/* Four lanes at once, two items at a time. The fourth lane gets the refs, and means nothing. */
 static extent measure(const myr_item *items, size_t count) {
     extent halves[2];
     for (int h = 0; h < 2; h++) {
@@ -22,8 +22,8 @@ static extent measure(const myr_item *items, size_t count) {
     }
     for (size_t i = 0; i < count; i += 2) {
         for (size_t h = 0; h < 2; h++) {
-            const float *position = items[MYR_MIN(i + h, count - 1)].position;
-            vec4 point = {position[0], position[1], position[2], 0};
+            vec4 point;
+            memcpy(point, &items[MYR_MIN(i + h, count - 1)], sizeof point);
             glm_vec4_minv(halves[h].min, point, halves[h].min);
             glm_vec4_maxv(halves[h].max, point, halves[h].max);
         }

@@ -134,8 +134,8 @@ float myr_camera_hysteresis(const myr_camera *camera) {
 /* Each eye is dragged on a leash. The first has none: it serves every distance below the rest. */
 void myr_trail_follow(const myr_trail *before, const double eye[3], double hysteresis,
                       myr_trail *trail) {
-    double leash = ldexp(hysteresis, MYR_LOD_FIRST_OCTAVE);
-    for (uint32_t octave = 0; octave < MYR_LOD_OCTAVES; octave++, leash *= 2) {
+    for (uint32_t octave = 0; octave < MYR_LOD_OCTAVES; octave++) {
+        const double leash = hysteresis * (1u << octave) / (1 << -MYR_LOD_FIRST_OCTAVE);
         const double *old = before && octave > 0 ? before->eyes[octave] : eye;
         const double behind[3] = {old[0] - eye[0], old[1] - eye[1], old[2] - eye[2]};
         const double length = myr_length(behind);

@@ -1,0 +1,3 @@
+void main() {
+    emit(position, normal, color.rgb);
+}

@@ -1,0 +1,10 @@
+#ifndef VIEWER_FILES_H
+#define VIEWER_FILES_H
+
+#include <assimp/cfileio.h>
+
+/* File access for assimp that begins after any byte order mark: its OBJ reader takes the mark for
+ * part of the first line, and drops that line. */
+struct aiFileIO *plain_text_files(void);
+
+#endif

@@ -1,0 +1,31 @@
+# Model files load, however they were saved, or the message names the cause.
+source "$(dirname "$0")/common.sh"
+models=/usr/share/assimp/models
+
+view() {
+    "$bin/viewer" --headless --count 30 --size 96x54 --frames 1 --model "$@"
+}
+
+view "$models/glTF2/BoxTextured-glTF/BoxTextured.gltf" --screenshot external.png
+view "$models/glTF2/BoxTextured-glTF-Binary/BoxTextured.glb" --screenshot binary.png
+view "$models/glTF2/BoxTextured-glTF-Embedded/BoxTextured.gltf" --screenshot embedded.png
+cmp external.png binary.png
+cmp external.png embedded.png
+
+printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 4 3\n' >clean.obj
+printf '\xef\xbb\xbfv 0 0 0\r\nv 1 0 0\r\nv 0 1 0\r\nv 1 1 0\r\nf 1 2 4 3' >'from windows.OBJ'
+view clean.obj --screenshot clean.png
+view 'from windows.OBJ' --screenshot windows.png
+cmp clean.png windows.png
+
+cp "$models"/glTF2/BoxTextured-glTF/*.gltf lonely.gltf
+head -c 200 lonely.gltf >cut.gltf
+printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n' >index.obj
+printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nl 1 2 3\n' >lines.obj
+printf 'v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n' >nan.obj
+refuses 'No such file' view absent.obj
+refuses 'BoxTextured0.bin' view lonely.gltf
+refuses 'Cannot load' view cut.gltf
+refuses 'index out of range' view index.obj
+refuses 'no triangles' view lines.obj
+refuses 'NaN' view nan.obj
