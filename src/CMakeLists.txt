@@ -19,7 +19,8 @@ target_include_directories(myriad
 target_include_directories(myriad SYSTEM PRIVATE "${glad}/include" "${MYRIAD_CGLM_INCLUDE}")
 # The host may have a glad of its own, and under LTO even type names meet.
 target_compile_definitions(myriad PRIVATE
-  GladGLContext=myr_gl gladLoadGLContext=myr_load_gl gladLoadGLContextUserPtr=myr_load_gl_with)
+  GladGLContext=myr_gl gladLoadGLContext=myr_load_gl gladLoadGLContextUserPtr=myr_load_gl_with
+  CGLM_ALL_UNALIGNED)
 if(NOT MSVC)
   target_compile_definitions(myriad PRIVATE _DEFAULT_SOURCE)
   target_compile_options(myriad PRIVATE -fno-math-errno)

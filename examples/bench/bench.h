@@ -123,6 +123,7 @@ void report_end(void);
 
 /* The suites. */
 void run_frames(const bench *run, const char *name);
+void run_unhidden(const bench *run, const char *name);
 void run_memory(const bench *run, const char *name);
 void run_edits(const bench *run, const char *name);
 void run_wide(const bench *run, const char *name);

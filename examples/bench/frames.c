@@ -97,9 +97,6 @@ static void run_cubes(contest *match) {
     else
         report_figure("net frame against append, nothing lost", best, "x");
     report_stages(&stages);
-    if (sparse)
-        report_at_most("what occlusion adds to a frame",
-                       (occluded.frame_ms - match->ours.frame_ms) * 1e3, "us", 60);
 }
 
 static void run_meadow(contest *match) {
@@ -149,6 +146,18 @@ void run_frames(const bench *run, const char *name) {
         run_forest(&match);
     else
         run_cubes(&match);
+    end(&match, &world);
+}
+
+/* The cost of occlusion where it hides nothing. */
+void run_unhidden(const bench *run, const char *name) {
+    scene world = scene_create(name, &run->options);
+    contest match = begin(run, name, &world);
+    match.ours = measure(run, &world, &match.myriad->base);
+    const timing occluded =
+        measure_variant(&match, (myriad_options){"myriad, occlusion", .occlusion = true}, NULL);
+    report_at_most("what occlusion adds to a frame",
+                   (occluded.frame_ms - match.ours.frame_ms) * 1e3, "us", 60);
     end(&match, &world);
 }
 

@@ -9,16 +9,17 @@ static const struct {
 } suites[] = {
     {"sparse", "core", run_frames},     {"dense", "core", run_frames},
     {"huge", "core", run_frames},       {"meadow", "core", run_frames},
-    {"forest", "core", run_frames},     {"memory", "core", run_memory},
-    {"edits", "live", run_edits},       {"churn", "live", run_edits},
-    {"hundred", "wide", run_wide},      {"ten-thousand", "wide", run_wide},
-    {"city", "wide", run_wide},         {"line", "wide", run_wide},
-    {"planet", "wide", run_wide},       {"sizes", "wide", run_wide},
-    {"outlier", "wide", run_wide},      {"all-visible", "wide", run_wide},
-    {"none-visible", "wide", run_wide}, {"sorted", "wide", run_wide},
-    {"teleport", "wide", run_wide},     {"sets-100", "wide", run_wide},
-    {"sets-5000", "wide", run_wide},    {"materials", "wide", run_wide},
-    {"tiles", "wide", run_wide},        {"heavy", "wide", run_wide},
+    {"forest", "core", run_frames},     {"unhidden", "core", run_unhidden},
+    {"memory", "core", run_memory},     {"edits", "live", run_edits},
+    {"churn", "live", run_edits},       {"hundred", "wide", run_wide},
+    {"ten-thousand", "wide", run_wide}, {"city", "wide", run_wide},
+    {"line", "wide", run_wide},         {"planet", "wide", run_wide},
+    {"sizes", "wide", run_wide},        {"outlier", "wide", run_wide},
+    {"all-visible", "wide", run_wide},  {"none-visible", "wide", run_wide},
+    {"sorted", "wide", run_wide},       {"teleport", "wide", run_wide},
+    {"sets-100", "wide", run_wide},     {"sets-5000", "wide", run_wide},
+    {"materials", "wide", run_wide},    {"tiles", "wide", run_wide},
+    {"heavy", "wide", run_wide},
 };
 
 static bool chooses(const char *choice, size_t suite) {

@@ -102,6 +102,15 @@ static void make_all_visible(scene *world, rng *random) {
     world->eye[2] = 700;
 }
 
+/* A shell around the camera: no cube hides another, and each covers a few pixels. */
+static void make_unhidden(scene *world, rng *random) {
+    make_sparse(world, random);
+    for (size_t i = 0; i < world->count; i++) {
+        glm_vec3_scale_as(world->things[i].position, 900, world->things[i].position);
+        world->things[i].scale = 2;
+    }
+}
+
 static void make_none_visible(scene *world, rng *random) {
     make_sparse(world, random);
     world->eye[1] = 5000;
@@ -209,6 +218,7 @@ scene scene_create(const char *name, const settings *options) {
         {"outlier", make_outlier, MILLION},
         {"all-visible", make_all_visible, MILLION},
         {"none-visible", make_none_visible, MILLION},
+        {"unhidden", make_unhidden, MILLION},
         {"sorted", make_sorted, MILLION},
         {"teleport", make_teleport, MILLION},
         {"sets-100", make_sets_100, MILLION},

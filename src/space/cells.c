@@ -47,9 +47,12 @@ void myr_store_forget_changes(const myr_env *env, myr_store *store) {
 myr_cell *myr_cell_create(myr_env *env, const myr_store *store, const double min[3],
                           const double max[3]) {
     myr_cell *cell = myr_alloc_zeroed(env, 1, sizeof *cell);
-    for (int k = 0; cell && store->layout.format == MYR_FORMAT_COMPACT && k < 3; k++) {
-        const double middle = (min[k] + max[k]) / 2 / store->layout.step;
-        cell->window[k] = (int32_t)floor((middle - INT16_MAX) / WINDOW_GRAIN + 0.5);
+    for (int k = 0; cell && k < 3; k++) {
+        const double middle = (min[k] + max[k]) / 2;
+        cell->origin[k] = (float)middle;
+        if (store->layout.format == MYR_FORMAT_COMPACT)
+            cell->window[k] =
+                (int32_t)floor((middle / store->layout.step - INT16_MAX) / WINDOW_GRAIN + 0.5);
     }
     return cell;
 }
@@ -72,8 +75,8 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     cell->blocks[place] = (uint16_t)page->residence.block;
     cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
     for (int k = 0; k < 3; k++) {
-        cell->corners[0][k][place] = page->box.min[k];
-        cell->corners[1][k][place] = page->box.max[k];
+        cell->half_sizes[k][place] = (page->box.max[k] - page->box.min[k]) / 2;
+        cell->centers[k][place] = page->box.min[k] - cell->origin[k] + cell->half_sizes[k][place];
     }
     cell->stretches[place] = page->box.stretch;
 }

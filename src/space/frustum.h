@@ -9,11 +9,12 @@
  * planes so that tests vectorise, and unused planes are zero. */
 typedef struct myr_frustum {
     float normals[3][MYR_PLANES], offsets[MYR_PLANES];
+    float sizes[3][MYR_PLANES];  /* the normals without their signs */
     float stretches[MYR_PLANES]; /* the normals' lengths */
     float slacks[MYR_PLANES];    /* rounding, at most, for each unit from the anchor */
     float axis_slacks[3][MYR_PLANES];
     uint32_t count;
-    double anchor[3];
+    float anchor_high[4], anchor_low[4]; /* their sum */
 } myr_frustum;
 
 /* A bit for each plane, or for each page of a cell. What is outside is crossing too. */
@@ -35,7 +36,7 @@ void myr_frustum_add(myr_frustum *frustum, const double a[4], double sign, const
 void myr_frustum_carry(const myr_frustum *frustum, const myr_affine *basis, double stretch,
                        const double anchor[3], myr_frustum *carried);
 
-/* Tests at least the planes in `crossed`, which is not 0. */
+/* Tests the planes that have a bit in `crossed`, which is not 0. */
 myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding,
                               uint32_t crossed);
 

@@ -65,7 +65,8 @@ typedef struct myr_cell {
     uint32_t irregular;              /* a bit for each page */
     uint32_t listed[MYR_CELL_PAGES]; /* its header on the GPU << 16 | its count */
     uint16_t blocks[MYR_CELL_PAGES];
-    float corners[2][3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES]; /* the pages' boxes */
+    float origin[3]; /* the pages' boxes are from here, which keeps floats precise */
+    float centers[3][MYR_CELL_PAGES], half_sizes[3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES];
     myr_page *pages[MYR_CELL_PAGES];
     int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */
     uint32_t node, capacity, strays;

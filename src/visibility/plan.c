@@ -224,14 +224,17 @@ static myr_result list_pages(planner *plan, uint32_t block, const uint32_t *rest
 }
 
 /* Nothing is left to decide for the instances of a page that is inside, unless the cell is within
- * half its own size, where their order matters. */
+ * about its own size, where their order matters. */
 static bool may_merge(const planner *plan, const myr_box *box) {
     if (!plan->merges)
         return false;
-    const double diagonal[3] = {box->max[0] - box->min[0], box->max[1] - box->min[1],
-                                box->max[2] - box->min[2]};
-    return (plan->view->lens.parallel ||
-            4 * myr_box_nearest_squared(box, plan->eye) > myr_dot(diagonal, diagonal)) &&
+    float gap = 0, size = 0;
+    for (int k = 0; k < 3; k++) {
+        const float eye = (float)plan->eye[k];
+        gap = MYR_MAX(gap, MYR_MAX(box->min[k] - eye, eye - box->max[k]));
+        size = MYR_MAX(size, box->max[k] - box->min[k]);
+    }
+    return (plan->view->lens.parallel || 4 * gap > 3 * size) &&
            (plan->surely_squared > 1e60 ||
             myr_box_farthest_squared(box, plan->lod_eye) < plan->surely_squared);
 }
@@ -262,7 +265,7 @@ static myr_result list_oldest(planner *plan) {
 
 /* Cells lie scattered in memory, so each waits its turn while it is fetched. */
 static myr_result queue_cell(planner *plan, const myr_node *node, uint32_t crossed) {
-    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, corners);
+    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, origin);
     for (size_t at = 0; at < needed + CACHE_LINE - 1; at += CACHE_LINE)
         MYR_PREFETCH((const char *)node->leaf + at);
     plan->queue[plan->queued++ % QUEUED_CELLS] = (queued_cell){node, crossed};
