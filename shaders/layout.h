@@ -76,6 +76,8 @@ typedef float myr_mat4[4][4];
 #define MYR_JOB_WORDS 2u      /* segment << 16 | page, and where its list of whole pages is, or 0 */
 #define MYR_HISTORY_WORDS 8u  /* a page's bit for each instance */
 
+#define MYR_THINNING_BAND 0.25 /* ranks this much above the kept share are fading out */
+
 #define MYR_PLANES 12u
 #define MYR_LOD_OCTAVES 20u
 #define MYR_LOD_FIRST_OCTAVE (-4)

@@ -17,8 +17,8 @@ struct MyrInstance {
     float fade;   // for myr_faded_out(); 1 unless it is cross-fading
     float mirror; // -1 if it is mirrored
     uint vertex;  // the vertex's index in the model's geometry
-    uint slot;    // private, like the next
-    float rank;
+    float rank;   // random, from 0 to 1: thinning drops the highest first
+    uint slot;    // private
 };
 
 MyrInstance myr_instance() {

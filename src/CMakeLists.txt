@@ -28,4 +28,7 @@ if(NOT MSVC)
 endif()
 
 myriad_embed_shaders(myriad "${PROJECT_SOURCE_DIR}/shaders" myr_shaders.h myr_
-  patch.comp classify.comp scatter.comp pyramid.comp vertex.glsl fragment.glsl compute.glsl)
+  patch.comp classify.comp scatter.comp pyramid.comp brush.comp vertex.glsl fragment.glsl
+  compute.glsl)
+myriad_embed_shaders(myriad "${PROJECT_SOURCE_DIR}/shaders" myr_grass_shaders.h myr_
+  blade.glsl grass.vert grass.frag sow.comp trample.comp)

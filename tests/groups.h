@@ -9,7 +9,9 @@
     GROUP(shaders)                                                                                 \
     GROUP(errors)                                                                                  \
     GROUP(host)                                                                                    \
-    GROUP(occlusion) GROUP(lod) GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness)
+    GROUP(occlusion)                                                                               \
+    GROUP(lod)                                                                                     \
+    GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness) GROUP(scatter) GROUP(grass)
 
 #define DECLARE_GROUP(name) int test_##name(void);
 TEST_GROUPS(DECLARE_GROUP)

@@ -2,6 +2,8 @@
 #include "groups.h"
 #include "support/rig.h"
 
+#include <myriad/grass.h>
+
 typedef struct snapshot {
     GLint64 values[160];
 } snapshot;
@@ -138,6 +140,26 @@ static void draw_frames_unnoticed(void) {
     }
 }
 
+static void grow_grass_unnoticed(void) {
+    uint8_t texels[3][3] = {{255, 255, 255}, {255, 99, 255}, {255, 255, 255}};
+    const myr_map map = {texels, 3, 3, {{-9, -9}, {9, 9}}, MYR_TEXEL_UINT8};
+    const myr_grass_desc desc = {MYR_GRASS_CROSSES,   .distance = 20,
+                                 .dense_distance = 9, .material = 1,
+                                 .endless = true,     .rules = {.density = 1, .density_map = map}};
+    eye from = standard_eye();
+    const myr_camera camera = camera_of(&from);
+    myr_grass *grass = NULL;
+    UNNOTICED(OK(myr_grass_create(rig.myr, &desc, &grass)));
+    UNNOTICED(OK(myr_grass_refresh(grass, map.area)));
+    OK(myr_frame_begin(rig.myr, NULL));
+    UNNOTICED(OK(myr_grass_update(grass, &(myr_grass_frame){0})));
+    OK(myr_cull(rig.myr, &camera, 1));
+    UNNOTICED(OK(
+        myr_grass_draw(grass, &(myr_grass_draw_desc){rig.view, 0, camera.projection,
+                                                     &(myr_grass_light){.sky_color = {1, 1, 1}}})));
+    UNNOTICED(myr_grass_destroy(grass));
+}
+
 /* Returns how many were drawn in the last frame. */
 static uint64_t live_unnoticed(void) {
     thing *things = random_things(&(rng){1}, 3000, 12);
@@ -151,6 +173,7 @@ static uint64_t live_unnoticed(void) {
     free(things);
     draw_frames_unnoticed();
     UNNOTICED(counters = counters_of(rig.view));
+    grow_grass_unnoticed();
     UNNOTICED(rig_reopen((myr_context_desc){0}));
     return counters.drawn;
 }

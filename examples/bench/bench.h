@@ -100,6 +100,7 @@ myr_counters myriad_stages(myriad_method *self);
 /* measure.c */
 double median(double *values, size_t count);
 void render(const bench *run, const scene *world, method *way, uint64_t frame);
+void wake_gpu(const bench *run);
 double measure_clear(const bench *run);
 timing measure_cull(const bench *run, const scene *world, method *way);
 
@@ -124,6 +125,7 @@ void report_end(void);
 /* The suites. */
 void run_frames(const bench *run, const char *name);
 void run_unhidden(const bench *run, const char *name);
+void run_grass(const bench *run, const char *name);
 void run_memory(const bench *run, const char *name);
 void run_edits(const bench *run, const char *name);
 void run_wide(const bench *run, const char *name);

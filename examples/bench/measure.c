@@ -50,7 +50,7 @@ static void cull_only(const bench *run, const scene *world, method *way, uint64_
 
 /* A GPU that has been idle or lightly used runs at a fraction of its clock. This keeps it busy
  * until a batch of clears is as quick as it has ever been. */
-static void wake_gpu(const bench *run) {
+void wake_gpu(const bench *run) {
     static double quickest = INFINITY;
     const double start = seconds_now(), least = isinf(quickest) ? 0.5 : 0.02;
     for (bool awake = false; seconds_now() - start < (awake ? least : 2);) {

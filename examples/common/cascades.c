@@ -12,7 +12,7 @@ void cascades_fit(const float *view, const float *projection, float distance, co
     float from = 0;
     for (uint32_t c = 0; c < count; c++) {
         const float to =
-            distance * powf(27, (float)(c + 1 - (int64_t)count) / fmaxf((float)count - 1, 1));
+            distance * powf(3, (float)(c + 1 - (int64_t)count) * fminf(1, 3 / ((float)count - 1)));
         const float along = fminf((from + to) / 2 * (1 + spread), to);
         const float radius = sqrtf((to - along) * (to - along) + to * to * spread);
         const float texel = 2 * radius / (float)size;

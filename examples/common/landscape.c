@@ -44,6 +44,8 @@ mesh hills_mesh(const hills *land) {
     for (uint32_t i = 0; i < land->side * land->side; i++) {
         vertex added = {.color = {255, 255, 255, 255}};
         sample_at(land, i, added.position);
+        added.uv[0] = added.position[0] / land->size + 0.5f;
+        added.uv[1] = added.position[2] / land->size + 0.5f;
         mesh_add_vertex(&ground, added);
     }
     mesh_add_grid(&ground, land->side, land->side, false);

@@ -39,18 +39,22 @@ void overlay_print(overlay *hud, const char *format, ...) {
     (void)snprintf(hud->text + used, sizeof hud->text - used, "%s\n", line);
 }
 
-void overlay_box(overlay *hud, vec3 corners[8], const uint8_t color[4]) {
-    if (hud->line_vertices + 24 > hud->capacity)
+void overlay_line(overlay *hud, const vec3 from, const vec3 to, const uint8_t color[4]) {
+    if (hud->line_vertices == hud->capacity)
         hud->lines =
-            reallocate(hud->lines, hud->capacity = 2 * hud->capacity + 24, sizeof *hud->lines);
-    for (int i = 0; i < 8 * 3 * 2; i++) {
-        const int corner = i / 6, bit = 1 << i / 2 % 3;
-        if (corner & bit)
-            continue;
+            reallocate(hud->lines, hud->capacity = 2 * hud->capacity + 2, sizeof *hud->lines);
+    for (int end = 0; end < 2; end++) {
         overlay_vertex *added = &hud->lines[hud->line_vertices++];
-        glm_vec3_copy(corners[i % 2 ? corner | bit : corner], added->position);
+        memcpy(added->position, end ? to : from, sizeof added->position);
         memcpy(added->color, color, sizeof added->color);
     }
+}
+
+void overlay_box(overlay *hud, vec3 corners[8], const uint8_t color[4]) {
+    for (int corner = 0; corner < 8; corner++)
+        for (int bit = 1; bit < 8; bit *= 2)
+            if (!(corner & bit))
+                overlay_line(hud, corners[corner], corners[corner | bit], color);
 }
 
 static void draw(const overlay *hud, GLenum mode, const overlay_vertex *vertices, size_t count,

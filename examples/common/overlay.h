@@ -24,6 +24,8 @@ void overlay_clear(overlay *hud);
 /* Adds a line of text. */
 void overlay_print(overlay *hud, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+void overlay_line(overlay *hud, const vec3 from, const vec3 to, const uint8_t color[4]);
+
 /* Adds the twelve edges between corners numbered by their bits: x 1, y 2, z 4. */
 void overlay_box(overlay *hud, vec3 corners[8], const uint8_t color[4]);
 

@@ -14,7 +14,8 @@ typedef struct frame_uniforms {
     float time;
     vec3 sun;
     float fog_distance;
-    uint32_t shadows, lod_colors, unused[2];
+    int32_t cascade_count, lod_colors;
+    float ground_period, unused;
 } frame_uniforms;
 
 look look_create(myr_context *myr, const char *defines, const char *body) {
@@ -35,8 +36,7 @@ GLuint texture_create(int width, int height, const uint8_t *rgba) {
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_SRGB8_ALPHA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
-                 rgba);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, rgba);
     glGenerateMipmap(GL_TEXTURE_2D);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
     return texture;
@@ -46,8 +46,8 @@ static void create_shadow_map(stage *scene) {
     glGenTextures(1, &scene->shadow_map);
     glActiveTexture(GL_TEXTURE1);
     glBindTexture(GL_TEXTURE_2D_ARRAY, scene->shadow_map);
-    glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT16, SHADOW_SIZE, SHADOW_SIZE,
-                   CASCADES);
+    glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, GL_DEPTH_COMPONENT16, scene->shadow_size,
+                   scene->shadow_size, (GLsizei)scene->cascade_count);
     glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
     glTexParameteri(GL_TEXTURE_2D_ARRAY, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
     glActiveTexture(GL_TEXTURE0);
@@ -62,6 +62,8 @@ void stage_open(stage *scene, demo *app) {
         .app = app,
         .shadow_distance = app->desc.far_plane / 3,
         .fog_distance = app->desc.far_plane,
+        .cascade_count = CASCADES,
+        .shadow_size = 2048,
         .occlusion = true,
         .shadows = true,
         .camera = {.layers = LAYER_CAMERA},
@@ -73,14 +75,15 @@ void stage_open(stage *scene, demo *app) {
     for (int c = 0; c < CASCADES; c++)
         myr_view_create(app->myr, &(myr_view_desc){"cascade"}, &scene->shadow_views[c]);
     glGenVertexArrays(1, &scene->no_vertices);
-    create_shadow_map(scene);
 }
 
 void stage_set_ground(stage *scene, const mesh *ground) {
     scene->ground_array = mesh_vertex_array(ground);
     scene->ground_indices = (GLsizei)ground->index_count;
-    scene->ground = look_create(
-        NULL, scene->ground_texture ? "#define TEXTURED\n" : "#define MOTTLED\n", ground_vert);
+    scene->ground = look_create(NULL,
+                                scene->ground_texture ? "#define TEXTURED\n#define UNDER_GRASS\n"
+                                                      : "#define MOTTLED\n",
+                                ground_vert);
 }
 
 void stage_begin(stage *scene) {
@@ -104,21 +107,24 @@ static void cull(stage *scene) {
     /* A frozen camera has no depth buffer of its own to test against. */
     cameras[0].occlusion = scene->occlusion && !scene->frozen;
     cameras[0].no_culling = app->no_cull;
-    cascades_fit(app->view[0], app->projection[0], scene->shadow_distance, stage_sun, SHADOW_SIZE,
-                 scene->cascades, CASCADES);
-    for (int c = 0; c < CASCADES; c++) {
+    cascades_fit(app->view[0], app->projection[0], scene->shadow_distance, stage_sun,
+                 scene->shadow_size, scene->cascades, scene->cascade_count);
+    for (uint32_t c = 0; c < scene->cascade_count; c++) {
+        glm_mat4_mul(scene->cascades[c].projection, scene->cascades[c].view,
+                     scene->shadow_matrices[c]);
         cameras[1 + c] =
             cascade_camera(&scene->cascades[c], scene->shadow_views[c], cameras[0].view);
         cameras[1 + c].lod_bias = 0.5f * (float)c;
         cameras[1 + c].no_culling = app->no_cull;
     }
-    myr_cull(app->myr, cameras, scene->shadows ? 1 + CASCADES : 1);
+    myr_cull(app->myr, cameras, scene->shadows ? 1 + scene->cascade_count : 1);
 }
 
 static void set_uniforms(stage *scene, vec4 *view, vec4 *projection, mat4 clip) {
     frame_uniforms values = {.time = (float)scene->app->time,
                              .fog_distance = scene->fog_distance,
-                             .shadows = scene->shadows,
+                             .cascade_count = scene->shadows ? (int32_t)scene->cascade_count : 0,
+                             .ground_period = scene->ground_period,
                              .lod_colors = scene->lod_colors};
     glm_mat4_mul(projection, view, clip);
     glm_mat4_copy(clip, values.clip);
@@ -126,9 +132,8 @@ static void set_uniforms(stage *scene, vec4 *view, vec4 *projection, mat4 clip) 
     memcpy(values.eye, scene->app->eye, sizeof values.eye);
     memcpy(values.sun, stage_sun, sizeof values.sun);
     for (int c = 0; c < CASCADES; c++) {
-        glm_mat4_mul(scene->cascades[c].projection, scene->cascades[c].view,
-                     values.shadow_matrices[c]);
-        values.shadow_texels[c] = 2 * scene->cascades[c].radius / SHADOW_SIZE;
+        glm_mat4_copy(scene->shadow_matrices[c], values.shadow_matrices[c]);
+        values.shadow_texels[c] = 2 * scene->cascades[c].radius / (float)scene->shadow_size;
     }
     glBindBufferBase(GL_UNIFORM_BUFFER, 1, scene->uniforms);
     glBufferSubData(GL_UNIFORM_BUFFER, 0, sizeof values, &values);
@@ -141,7 +146,8 @@ static void draw_ground(const stage *scene) {
     glUseProgram(scene->ground.programs[0][0]);
     glBindTexture(GL_TEXTURE_2D, scene->ground_texture);
     glBindVertexArray(scene->ground_array);
-    glDrawElements(GL_TRIANGLES, scene->ground_indices, GL_UNSIGNED_INT, NULL);
+    glDrawElementsInstanced(GL_TRIANGLES, scene->ground_indices, GL_UNSIGNED_INT, NULL,
+                            scene->ground_period > 0 ? 9 : 1);
 }
 
 /* Cross-fading instances are drawn apart, so the others' shader needs no discard. */
@@ -163,10 +169,12 @@ static void draw_instances(const stage *scene, myr_view view, myr_phase phase, b
 }
 
 static void draw_shadows(stage *scene) {
+    if (!scene->shadow_map)
+        create_shadow_map(scene);
     glBindFramebuffer(GL_FRAMEBUFFER, scene->shadow_framebuffer);
-    glViewport(0, 0, SHADOW_SIZE, SHADOW_SIZE);
+    glViewport(0, 0, scene->shadow_size, scene->shadow_size);
     glEnable(GL_DEPTH_CLAMP);
-    for (int c = 0; c < CASCADES; c++) {
+    for (int c = 0; c < (int)scene->cascade_count; c++) {
         mat4 clip;
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, scene->shadow_map, 0, c);
         glClear(GL_DEPTH_BUFFER_BIT);
@@ -246,7 +254,7 @@ void stage_draw(stage *scene) {
     print_counters(scene);
 }
 
-int stage_close(stage *scene) {
+void stage_print(stage *scene) {
     demo *app = scene->app;
     myr_frame_begin(app->myr, NULL);
     glFinish();
@@ -254,5 +262,9 @@ int stage_close(stage *scene) {
     demo_print_pace(app);
     print_counters(scene);
     (void)fputs(app->hud.text, stdout);
-    return demo_close(app);
+}
+
+int stage_close(stage *scene) {
+    stage_print(scene);
+    return demo_close(scene->app);
 }

@@ -6,7 +6,7 @@
 #include "common/demo.h"
 #include "common/mesh.h"
 
-enum { CASCADES = 4, SHADOW_SIZE = 2048 };
+enum { CASCADES = 4 };
 
 #define STAGE_KEYS "F freezes the culling camera, O occlusion, H shadows"
 
@@ -26,6 +26,8 @@ typedef struct stage {
     const material *materials; /* by material number */
     uint32_t material_count;
     float shadow_distance, fog_distance;
+    uint32_t cascade_count;
+    int shadow_size; /* these two are fixed by the first frame */
     bool occlusion, shadows, frozen, lod_colors;
     myr_camera camera; /* a demo may set its LOD fields */
     myr_frame_desc frame;
@@ -38,9 +40,11 @@ typedef struct stage {
     myr_set shown; /* whose cells are drawn while frozen */
     GLuint ground_array, ground_texture;
     GLsizei ground_indices;
+    float ground_period; /* above 0, the ground is a tile this wide that repeats */
     look ground;
     mat4 culled_view, culled_projection;
     cascade cascades[CASCADES];
+    mat4 shadow_matrices[CASCADES];
     myr_view shadow_views[CASCADES];
     GLuint shadow_map, shadow_framebuffer, uniforms, sky, no_vertices;
 } stage;
@@ -51,7 +55,7 @@ extern const vec3 stage_sun;
  * may name TEXTURED, CUT_OUT, TRANSLUCENT, FADES, METALLIC and SMOOTHNESS. */
 look look_create(myr_context *myr, const char *defines, const char *body);
 
-/* An sRGB texture with mipmaps. */
+/* A texture with mipmaps. */
 GLuint texture_create(int width, int height, const uint8_t *rgba);
 
 void stage_open(stage *scene, demo *app);
@@ -63,7 +67,10 @@ void stage_set_ground(stage *scene, const mesh *ground);
 void stage_begin(stage *scene);
 void stage_draw(stage *scene);
 
-/* Prints the last frame's counters, and closes the demo. */
+/* Prints the last frame's counters. */
+void stage_print(stage *scene);
+
+/* That, and demo_close. */
 int stage_close(stage *scene);
 
 #endif

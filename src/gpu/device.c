@@ -73,15 +73,59 @@ myr_result myr_device_init(myr_device *device, const myr_context_desc *desc) {
     return myr_device_compile(device, MYR_PROGRAM_SCATTER | MYR_PROGRAM_LEAN);
 }
 
+void myr_device_delete_programs(const myr_device *device, const GLuint *programs, size_t count) {
+    for (size_t i = 0; !device->lost && i < count; i++)
+        device->gl.DeleteProgram(programs[i]);
+}
+
 void myr_device_free(myr_device *device) {
     for (size_t kind = 0; kind < MYR_COUNT_OF(device->glsl); kind++)
         myr_free(&device->env, device->glsl[kind]);
     myr_free(&device->env, device->members.items);
     if (device->lost)
         return;
-    for (int program = 0; program < MYR_PROGRAMS; program++)
-        device->gl.DeleteProgram(device->programs[program]);
+    myr_device_delete_programs(device, device->programs, MYR_PROGRAMS);
+    device->gl.DeleteSamplers(MYR_COUNT_OF(device->samplers), device->samplers);
+    device->gl.DeleteBuffers(1, &device->uniforms);
     device->gl.DeleteSamplers(1, &device->depth_sampler);
+}
+
+static bool attach(const GladGLContext *gl, GLuint program, GLenum stage,
+                   const char *const *sources, char *log, GLsizei log_size) {
+    GLsizei count = 0;
+    while (sources[count])
+        count++;
+    const GLuint shader = gl->CreateShader(stage);
+    GLint compiled = GL_FALSE;
+    gl->ShaderSource(shader, count, sources, NULL);
+    gl->CompileShader(shader);
+    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    gl->GetShaderInfoLog(shader, log_size, NULL, log);
+    gl->AttachShader(program, shader);
+    gl->DeleteShader(shader);
+    return compiled;
+}
+
+myr_result myr_device_link(myr_device *device, const char *label, const char *const *first,
+                           const char *const *fragment, GLuint *program) {
+    const GladGLContext *gl = &device->gl;
+    const GLuint name = gl->CreateProgram();
+    GLint linked = GL_FALSE;
+    char log[384] = "";
+    if (attach(gl, name, fragment ? GL_VERTEX_SHADER : GL_COMPUTE_SHADER, first, log, sizeof log) &&
+        (!fragment || attach(gl, name, GL_FRAGMENT_SHADER, fragment, log, sizeof log))) {
+        gl->LinkProgram(name);
+        gl->GetProgramiv(name, GL_LINK_STATUS, &linked);
+        gl->GetProgramInfoLog(name, sizeof log, NULL, log);
+    }
+    if (!linked) {
+        gl->DeleteProgram(name);
+        return MYR_FAIL(&device->env, MYR_ERROR_SHADER,
+                        "The driver refused `%s`; update it, and report this: %s", label, log);
+    }
+    gl->ObjectLabel(GL_PROGRAM, name, -1, label);
+    *program = name;
+    return MYR_OK;
 }
 
 myr_result myr_device_compile(myr_device *device, myr_program program) {
@@ -92,29 +136,15 @@ myr_result myr_device_compile(myr_device *device, myr_program program) {
         {"myriad classify", myr_classify_comp, "#define LATE\n"},
         {"myriad scatter", myr_scatter_comp, "#define ATTRIBUTES\n"},
         {"myriad pyramid", myr_pyramid_comp, "#define MULTISAMPLED\n"},
+        {"myriad brush", myr_brush_comp, ""},
     };
     if (device->programs[program])
         return MYR_OK;
-    const GladGLContext *gl = &device->gl;
-    const char *label = passes[program / 4].label;
-    const char *sources[] = {"#version 430\n", program & MYR_PROGRAM_LEAN ? "#define LEAN\n" : "",
-                             program & MYR_PROGRAM_OTHER ? passes[program / 4].other : "",
-                             passes[program / 4].source};
-    const GLuint name = gl->CreateShaderProgramv(GL_COMPUTE_SHADER, MYR_COUNT_OF(sources), sources);
-    GLint linked = GL_FALSE;
-    char log[384] = "";
-    if (name)
-        gl->GetProgramiv(name, GL_LINK_STATUS, &linked);
-    if (linked) {
-        gl->ObjectLabel(GL_PROGRAM, name, -1, label);
-        device->programs[program] = name;
-        return MYR_OK;
-    }
-    if (name)
-        gl->GetProgramInfoLog(name, sizeof log, NULL, log);
-    gl->DeleteProgram(name);
-    return MYR_FAIL(&device->env, MYR_ERROR_SHADER,
-                    "The driver refused `%s`; update it, and report this: %s", label, log);
+    return myr_device_link(device, passes[program / 4].label,
+                           MYR_SOURCES(program & MYR_PROGRAM_LEAN ? "#define LEAN\n" : "",
+                                       program & MYR_PROGRAM_OTHER ? passes[program / 4].other : "",
+                                       passes[program / 4].source),
+                           NULL, &device->programs[program]);
 }
 
 myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **text) {

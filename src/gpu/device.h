@@ -17,7 +17,8 @@ enum {
     MYR_PROGRAM_CLASSIFY = 4,
     MYR_PROGRAM_SCATTER = 8,
     MYR_PROGRAM_PYRAMID = 12,
-    MYR_PROGRAMS = 16
+    MYR_PROGRAM_BRUSH = 16,
+    MYR_PROGRAMS = 20
 };
 
 #define MYR_HOST_BINDINGS 4u /* records, pages, sets and results, in the host's shaders */
@@ -38,6 +39,7 @@ typedef struct myr_device {
     uint32_t first_binding, first_location;
     GLuint programs[MYR_PROGRAMS];
     GLuint depth_sampler;
+    GLuint samplers[4], uniforms; /* see myr_bindings_prepare */
     char *glsl[3];
     MYR_LIST(GLint) members; /* scratch, for asking about a block */
     size_t bytes, uploaded_bytes, dispatches, multi_draws;
@@ -46,6 +48,14 @@ typedef struct myr_device {
 /* `device` is zeroed, but for its env. Free it after a failure too. */
 myr_result myr_device_init(myr_device *device, const myr_context_desc *desc);
 void myr_device_free(myr_device *device);
+
+#define MYR_SOURCES(...) ((const char *const[]){"#version 430\n", __VA_ARGS__, NULL})
+
+/* With no `fragment`, `first` is a compute shader; with one, a vertex shader. */
+myr_result myr_device_link(myr_device *device, const char *label, const char *const *first,
+                           const char *const *fragment, GLuint *program);
+
+void myr_device_delete_programs(const myr_device *device, const GLuint *programs, size_t count);
 
 myr_result myr_device_compile(myr_device *device, myr_program program);
 myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **text);

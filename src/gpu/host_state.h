@@ -31,4 +31,10 @@ void myr_state_save(const myr_device *device, unsigned kinds, const char *label,
                     myr_host_state *state);
 void myr_state_restore(const myr_device *device, const myr_host_state *state);
 
+myr_binding myr_get_binding(const GladGLContext *gl, GLenum name, GLenum start, GLenum size,
+                            GLuint index);
+void myr_set_binding(const GladGLContext *gl, GLenum target, GLuint index,
+                     const myr_binding *binding);
+GLuint myr_if_alive(GLint name, GLboolean(GLAD_API_PTR *is_alive)(GLuint));
+
 #endif

@@ -138,14 +138,10 @@ static void keep_nearest(myr_search *search, myr_hit hit) {
 static void test_exactly(const walk *state, myr_record record, const double position[3]) {
     myr_search *search = state->search;
     const myr_store *store = state->subject->store;
-    const uint32_t id = myr_record_id(record);
-    const myr_identity *identity = &store->ids.items[id];
-    const uint32_t expected = record.page == store->journal ? record.index + 1 : 0;
-    if (*myr_record_tag(record) & MYR_HIDDEN || identity->pending != expected ||
-        (expected == 0 && !myr_identity_lives(identity)))
+    if (*myr_record_tag(record) & MYR_HIDDEN || !myr_store_is_latest(store, record))
         return;
     const solid body = solid_of(state, record, position);
-    myr_hit hit = {state->subject->set, {id, identity->generation + store->salt}, 0};
+    myr_hit hit = {state->subject->set, myr_store_handle_of(store, myr_record_id(record)), 0};
     if (search->probe.kind == MYR_PROBE_RAY) {
         if (ray_meets(&search->probe, &body, &hit.distance))
             keep_nearest(search, hit);
@@ -248,10 +244,9 @@ void myr_search_set(myr_search *search, const myr_subject *subject) {
 
     if (store->tree.root != MYR_NONE)
         search_node(&state, &store->tree.nodes.items[store->tree.root]);
-    if (store->journal)
-        search_page(&state, store->journal);
-    if (myr_store_is_plain(store) && store->pages.count > 0)
-        search_page(&state, store->pages.items[0]);
+    myr_page *loose = myr_store_editable_page(store);
+    if (loose)
+        search_page(&state, loose);
 }
 
 static int by_distance(const void *a, const void *b) {

@@ -11,12 +11,8 @@ static uint32_t id_at(const myr_instance *handles, size_t index) {
     return handles ? handles[index].id : (uint32_t)index;
 }
 
-static myr_page *plain_page(const myr_store *store) {
-    return store->pages.count ? store->pages.items[0] : NULL;
-}
-
 static myr_result reserve_plain(myr_env *env, myr_store *store, size_t ids) {
-    myr_page *old = plain_page(store);
+    myr_page *old = myr_store_editable_page(store);
     if (old && old->capacity >= ids)
         return MYR_OK;
     MYR_TRY(myr_pages_reserve(env, store, 1));
@@ -44,7 +40,7 @@ myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *sto
     /* The host's shader may write any column, and may show slots that it never wrote. */
     store->has_mirrored = true;
     MYR_TRY(reserve_plain(env, store, store->gpu_capacity));
-    myr_page *page = plain_page(store);
+    myr_page *page = myr_store_editable_page(store);
     for (uint32_t slot = 0; slot < page->capacity; slot++) {
         const myr_record record = myr_record_at(&store->layout, page, slot);
         myr_record_reset(&record, slot | MYR_HIDDEN, 0);
@@ -115,11 +111,14 @@ static void touch_all_plain(myr_store *store, uint32_t columns) {
     MYR_PUSH(&store->touched) = (myr_touch){0, 0, (uint32_t)store->ids.count, columns};
 }
 
-static myr_page *editable_page(const myr_store *store) {
-    return myr_store_is_plain(store) ? plain_page(store) : store->journal;
+myr_result myr_store_reserve(myr_env *env, myr_store *store, size_t count) {
+    if (!myr_store_is_plain(store))
+        return reserve_journal(env, store, count);
+    MYR_TRY(MYR_RESERVE_MORE(env, &store->removed, count));
+    return MYR_RESERVE_MORE(env, &store->touched, count + 1);
 }
 
-/* Gives each instance a record in editable_page() that holds its latest state. */
+/* Gives each instance a record in myr_store_editable_page() that holds its latest state. */
 static void open_records(myr_store *store, const myr_instance *handles, size_t first, size_t count,
                          uint32_t *indices) {
     for (size_t i = 0; i < count; i++)
@@ -172,8 +171,9 @@ static void note_mirrored_plain(myr_store *store, const myr_instances *input,
     if (!(myr_input_columns(input) & 1u << MYR_COLUMN_SCALE))
         return;
     for (size_t i = 0; !store->has_mirrored && i < count; i++)
-        myr_record_stretch(myr_record_at(&store->layout, plain_page(store), indices[i]),
-                           &store->has_mirrored);
+        myr_record_stretch(
+            myr_record_at(&store->layout, myr_store_editable_page(store), indices[i]),
+            &store->has_mirrored);
 }
 
 static uint32_t take_id(myr_store *store) {
@@ -211,7 +211,7 @@ myr_result myr_store_add(myr_env *env, myr_store *store, const myr_instances *in
     MYR_TRY(reserve_edits(env, store, total));
     if (plain)
         MYR_TRY(reserve_plain(env, store, store->ids.count + new_ids));
-    myr_page *page = editable_page(store);
+    myr_page *page = myr_store_editable_page(store);
     for (size_t first = 0; first < total; first += CHUNK) {
         const size_t count = MYR_MIN(total - first, CHUNK);
         uint32_t indices[CHUNK];
@@ -224,7 +224,7 @@ myr_result myr_store_add(myr_env *env, myr_store *store, const myr_instances *in
             const myr_record record = myr_record_at(&store->layout, page, indices[i]);
             myr_record_reset(&record, id, frame);
             if (handles)
-                handles[first + i] = (myr_instance){id, identity->generation + store->salt};
+                handles[first + i] = myr_store_handle_of(store, id);
         }
         myr_input_write(&input, first, &store->layout, page, indices, count);
         if (plain) {
@@ -249,7 +249,7 @@ typedef struct edit {
 static void update_records(myr_store *store, const edit *change, size_t first,
                            const uint32_t *indices, size_t count) {
     const myr_instances *input = change->input;
-    myr_page *page = editable_page(store);
+    myr_page *page = myr_store_editable_page(store);
     const bool remembers =
         store->layout.size[MYR_COLUMN_PREVIOUS] > 0 && (myr_input_moves(input) || input->teleport);
     for (size_t i = 0; remembers && i < count; i++)
@@ -276,7 +276,7 @@ static myr_result apply(myr_env *env, myr_store *store, const myr_instance *hand
             update_records(store, change, first, indices, count);
         for (size_t i = 0; !change->input && i < count; i++) {
             const myr_record record =
-                myr_record_at(&store->layout, editable_page(store), indices[i]);
+                myr_record_at(&store->layout, myr_store_editable_page(store), indices[i]);
             *myr_record_tag(record) = myr_record_id(record) | change->hidden;
         }
         if (plain)
@@ -322,7 +322,7 @@ myr_result myr_store_remove(myr_env *env, myr_store *store, const myr_instance *
 static myr_record latest_record(const myr_store *store, uint32_t id) {
     const myr_identity *identity = &store->ids.items[id];
     if (myr_store_is_plain(store))
-        return myr_record_at(&store->layout, plain_page(store), id);
+        return myr_record_at(&store->layout, myr_store_editable_page(store), id);
     return identity->pending ? myr_store_entry(store, identity->pending - 1)
                              : myr_store_slot(store, identity->slot);
 }
@@ -350,6 +350,6 @@ myr_result myr_store_handle(myr_env *env, const myr_store *store, uint32_t id,
     }
     if (id >= store->ids.count || !myr_identity_lives(&store->ids.items[id]))
         return MYR_FAIL(env, MYR_ERROR_HANDLE, "No instance of the set has id %u now.", id);
-    *handle = (myr_instance){id, store->ids.items[id].generation + store->salt};
+    *handle = myr_store_handle_of(store, id);
     return MYR_OK;
 }

@@ -58,6 +58,9 @@ myr_result myr_store_read(myr_env *env, const myr_store *store, const myr_instan
 myr_result myr_store_handle(myr_env *env, const myr_store *store, uint32_t id,
                             myr_instance *handle);
 
+/* After this, a removal cannot fail if it and the edits before it name `count` in all. */
+myr_result myr_store_reserve(myr_env *env, myr_store *store, size_t count);
+
 /* Places the journal's entries and tidies some worn cells. After a failure, what is left stays in
  * the journal. */
 myr_result myr_store_commit(myr_env *env, myr_store *store);
@@ -83,6 +86,24 @@ static inline myr_record myr_store_slot(const myr_store *store, uint32_t slot) {
 
 static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry) {
     return myr_record_at(&store->layout, store->journal, entry);
+}
+
+/* Where edits go: the journal, or a plain store's one page. Null if there is none yet. */
+static inline myr_page *myr_store_editable_page(const myr_store *store) {
+    if (!myr_store_is_plain(store))
+        return store->journal;
+    return store->pages.count ? store->pages.items[0] : NULL;
+}
+
+/* Whether the record's instance lives, and has no later state in the journal. */
+static inline bool myr_store_is_latest(const myr_store *store, myr_record record) {
+    const myr_identity *identity = &store->ids.items[myr_record_id(record)];
+    return myr_identity_lives(identity) &&
+           identity->pending == (record.page == store->journal ? record.index + 1 : 0);
+}
+
+static inline myr_instance myr_store_handle_of(const myr_store *store, uint32_t id) {
+    return (myr_instance){id, store->ids.items[id].generation + store->salt};
 }
 
 /* A journal entry is spent once a commit has dealt with it. */

@@ -69,6 +69,8 @@ static void require_update_ordered(GLenum target) {
 static unsigned written_bindings(void) {
     char label[64] = "";
     glGetObjectLabel(GL_PROGRAM, bound(GL_CURRENT_PROGRAM), sizeof label, NULL, label);
+    if (strstr(label, "trample") || strstr(label, "brush"))
+        return 0;
     if (strstr(label, "patch"))
         return 0x01;
     if (strstr(label, "classify"))
@@ -119,8 +121,9 @@ static void GLAD_API_PTR buffer_data(GLenum target, GLsizeiptr size, const void 
 static void GLAD_API_PTR sub_data(GLenum target, GLintptr offset, GLsizeiptr size,
                                   const void *data) {
     spy.uploads++;
-    require_update_ordered(target == GL_SHADER_STORAGE_BUFFER ? GL_SHADER_STORAGE_BUFFER_BINDING
-                                                              : target);
+    if (target != GL_UNIFORM_BUFFER)
+        require_update_ordered(target == GL_SHADER_STORAGE_BUFFER ? GL_SHADER_STORAGE_BUFFER_BINDING
+                                                                  : target);
     glBufferSubData(target, offset, size, data);
 }
 

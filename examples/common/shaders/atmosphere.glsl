@@ -20,12 +20,12 @@ vec4 fog_at(vec3 world) {
 
 // The first cascade that holds the point, with the lookup moved out along the normal.
 float sunlit(vec3 world, vec3 normal) {
-    for (int c = 0; shadows && c < 4; c++) {
+    for (int c = 0; c < cascade_count; c++) {
         vec3 at = (shadow_matrices[c] * vec4(world + (normal + sun) * 1.5 * shadow_texels[c], 1.0)).xyz;
         float edge = max(max(abs(at.x), abs(at.y)), abs(at.z));
         if (edge < 0.99)
             return max(texture(shadow_map, vec4(at.xy * 0.5 + 0.5, c, at.z * 0.5 + 0.5)),
-                       c == 3 ? edge * 5.0 - 3.95 : 0.0);
+                       c + 1 == cascade_count ? edge * 5.0 - 3.95 : 0.0);
     }
     return 1.0;
 }

@@ -5,5 +5,7 @@ layout(std140, binding = 1) uniform Frame {
     float time;
     vec3 sun;
     float fog_distance;
-    bool shadows, lod_colors;
+    int cascade_count;
+    bool lod_colors;
+    float ground_period;
 };

@@ -41,11 +41,14 @@ void main() {
 #endif
 #if defined(TEXTURED) || defined(CUT_OUT)
     vec4 texel = texture(image, surface.uv);
-    albedo *= texel.rgb;
+    albedo *= texel.rgb * texel.rgb;
 #endif
 #ifdef CUT_OUT
     if (texel.a < 0.4)
         discard;
+#endif
+#ifdef UNDER_GRASS
+    albedo *= mix(0.35, 1.0, smoothstep(8.0, 70.0, distance(eye, surface.world)));
 #endif
 #ifdef MOTTLED
     float patches = value_noise(surface.world.xz * 0.07) * 0.6 + value_noise(surface.world.xz * 0.9) * 0.4;
