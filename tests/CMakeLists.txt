@@ -22,7 +22,7 @@ function(myriad_add_program_test name)
 endfunction()
 
 if(MYRIAD_EXAMPLES)
-  foreach(name demos viewer bench symbols)
+  foreach(name demos viewer bench symbols listings)
     myriad_add_program_test(${name})
   endforeach()
   myriad_add_program_test(window xvfb-run -a)

@@ -76,7 +76,8 @@ void demo_open(demo *app, const demo_desc *desc, int argc, char **argv) {
         app->frames = app->frames ? app->frames : HEADLESS_FRAMES;
     }
     myr_context_create(&(myr_context_desc){app->window ? glfwGetProcAddress : headless_get_proc,
-                                           {.on_error = die_on_error}},
+                                           {.on_error = die_on_error},
+                                           desc->tracks_state},
                        &app->myr);
     app->surface = target_create(app->surface);
     overlay_open(&app->hud);

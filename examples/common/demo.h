@@ -14,6 +14,7 @@ typedef struct demo_desc {
     const option *options; /* its own; may be null */
     uint64_t count, most_count;
     float far_plane, speed;
+    bool tracks_state;
 } demo_desc;
 
 typedef struct demo {

@@ -97,11 +97,13 @@ static myr_result make_programs(myr_grass *grass) {
     if (!grass->glsl)
         return MYR_ERROR_MEMORY;
     (void)snprintf(grass->glsl, size, "%s%s%s#line 1\n", vertex, defines, myr_blade_glsl);
-    const char *lit = "#define LIT\n";
-    MYR_TRY(myr_device_link(device, "myriad grass", MYR_SOURCES(lit, grass->glsl, myr_grass_vert),
-                            MYR_SOURCES(lit, defines, myr_grass_frag), &grass->lit_program));
-    MYR_TRY(myr_device_link(device, "myriad grass depth", MYR_SOURCES(grass->glsl, myr_grass_vert),
-                            MYR_SOURCES(defines, myr_grass_frag), &grass->depth_program));
+    for (int shading = 0; shading < MYR_SHADINGS; shading++) {
+        const char *variant =
+            (const char *[]){"", "#define LIT\n", "#define LIT\n#define SHADOWED\n"}[shading];
+        MYR_TRY(myr_device_link(
+            device, "myriad grass", MYR_SOURCES(variant, grass->glsl, myr_grass_vert),
+            MYR_SOURCES(variant, defines, myr_grass_frag), &grass->programs[shading]));
+    }
     if (desc->endless)
         MYR_TRY(myr_device_link(device, "myriad sow", MYR_SOURCES(compute, defines, myr_sow_comp),
                                 NULL, &grass->sow_program));
@@ -160,9 +162,9 @@ void myr_grass_destroy(myr_grass *grass) {
         myr_set_destroy(grass->context, grass->set);
     if (grass->model.index)
         myr_model_destroy(grass->context, grass->model);
-    const GLuint programs[] = {grass->lit_program, grass->depth_program, grass->sow_program,
-                               grass->trample_program};
-    myr_device_delete_programs(device, programs, MYR_COUNT_OF(programs));
+    myr_device_delete_programs(device, grass->programs, MYR_SHADINGS);
+    myr_device_delete_programs(device, (const GLuint[]){grass->sow_program, grass->trample_program},
+                               2);
     for (int which = 0; which < MYR_GRASS_MAPS; which++)
         myr_texture_free(device, &grass->maps[which]);
     myr_texture_free(device, &grass->card);
@@ -292,7 +294,8 @@ myr_result myr_grass_draw(myr_grass *grass, const myr_grass_draw_desc *desc) {
     }
     if (desc->light)
         MYR_TRY(describe_light(env, desc->light, &grass->uniforms.light));
-    const GLuint program = desc->light ? grass->lit_program : grass->depth_program;
+    const int lit = grass->uniforms.light.cascade_count > 0 ? MYR_SHADOWED : MYR_LIT;
+    const GLuint program = grass->programs[desc->light ? lit : MYR_DEPTH_ONLY];
     const myr_bindings bindings = {
         desc->clip_matrix ? program : 0,
         &grass->uniforms,

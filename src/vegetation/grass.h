@@ -7,6 +7,7 @@
 
 #define MYR_GRASS_LAYERS 12
 
+enum { MYR_DEPTH_ONLY, MYR_LIT, MYR_SHADOWED, MYR_SHADINGS };
 enum { MYR_MAP_COLORS, MYR_MAP_HEIGHTS, MYR_MAP_DENSITIES, MYR_MAP_SIZES, MYR_GRASS_MAPS };
 
 /* Endless grass is layers of ever fewer points that reach ever further. */
@@ -31,7 +32,7 @@ struct myr_grass {
     myr_set set;
 
     char *glsl;
-    GLuint lit_program, depth_program, sow_program, trample_program;
+    GLuint programs[MYR_SHADINGS], sow_program, trample_program;
     myr_texture maps[MYR_GRASS_MAPS], card, trail;
     myr_grass_uniforms uniforms;
     uint64_t updated_in; /* frame */

@@ -23,6 +23,7 @@ check grass --count 300000
 check grass --count 300000 --endless --kind cross
 check grass --count 300000 --kind billboard
 check paint --count 100000
+check engine --count 3000
 
 env -u DISPLAY -u WAYLAND_DISPLAY "$bin/cubes" --count 10 --size 32x32 2>&1 | grep -c 'running headless' >/dev/null
 refuses 'whole number' "$bin/cubes" --count -5

@@ -1,6 +1,11 @@
 # Drives a real GLFW window with real key events. It runs under xvfb-run.
 source "$(dirname "$0")/common.sh"
 
+open_window minimal
+pause
+kill -0 "$demo" || fail "minimal stopped"
+close_window
+
 open_window cubes --count 500 --size 320x200 --screenshot last.png
 for key in Up Right f h space; do
     xdotool key $key

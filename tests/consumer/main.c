@@ -1,0 +1,5 @@
+#include "plugin.h"
+
+int main(void) {
+    return count_visible() != 1;
+}
