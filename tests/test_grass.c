@@ -232,7 +232,8 @@ TEST(endless_grass_follows_the_eye_and_its_maps) {
     assert_int_equal(capture_lawn(0, (myr_grass_frame){0}), count);
     assert_near(roots_checksum(), checksum, 1e-3);
     OK(myr_stats(rig.myr, &after));
-    assert_int_equal(after.gpu_bytes, before.gpu_bytes);
+    /* A GPU that runs behind adds up to three 5 KiB buffers for counters on their way back. */
+    assert_in_range(after.gpu_bytes, before.gpu_bytes, before.gpu_bytes + 16384);
 
     myr_rect changed;
     for (int dab = 0; dab < 30; dab++)

@@ -161,8 +161,9 @@ TEST(a_brush_is_the_same_on_an_array_and_a_texture) {
           myr_scatter(&(myr_scatter_desc){{texture}, {.density = 1}}, square, &(myr_points){0}));
     texture.texels = downloaded;
     OK(myr_map_download(rig.myr, &texture));
-    for (int i = 0; i < 41 * 41; i++)
-        assert_near(downloaded[i / 41][i % 41], texels[i / 41][i % 41], 1);
+    for (int v = 0; v < 41; v++)
+        for (int u = 0; u < 41; u++)
+            assert_near(downloaded[v][u], texels[v][u], 1);
     glDeleteTextures(1, &texture.texture);
 }
 

@@ -10,14 +10,31 @@ static float add_simplified(mesh *shape, myr_part part, size_t target_count, siz
     float error = 0;
     meshopt_generateShadowIndexBuffer(indices, shape->indices + part.first_index, part.index_count,
                                       positions, shape->vertex_count, welded_bytes, sizeof(vertex));
-    const size_t count =
-        meshopt_simplify(indices, indices, part.index_count, positions, shape->vertex_count,
-                         sizeof(vertex), target_count, 0.25f, 0, &error);
-    meshopt_optimizeVertexCache(indices, indices, count, shape->vertex_count);
+
+    /* The simplifier takes even an unused vertex for a seam, so it sees only the used ones. */
+    uint32_t *numbers = allocate(shape->vertex_count, sizeof *numbers);
+    const size_t used_count =
+        meshopt_optimizeVertexFetchRemap(numbers, indices, part.index_count, shape->vertex_count);
+    uint32_t *originals = allocate(used_count, sizeof *originals);
+    vec3 *used = allocate(used_count, sizeof *used);
+    for (uint32_t i = 0; i < part.index_count; i++) {
+        const uint32_t original = indices[i];
+        indices[i] = numbers[original];
+        originals[indices[i]] = original;
+        glm_vec3_copy(shape->vertices[original].position, used[indices[i]]);
+    }
+    const size_t count = meshopt_simplify(indices, indices, part.index_count, used[0], used_count,
+                                          sizeof *used, target_count, 0.25f, 0, &error);
+    error *= meshopt_simplifyScale(used[0], used_count, sizeof *used);
+    meshopt_optimizeVertexCache(indices, indices, count, used_count);
     for (size_t i = 0; i < count; i += 3)
-        mesh_add_triangle(shape, indices[i], indices[i + 1], indices[i + 2]);
+        mesh_add_triangle(shape, originals[indices[i]], originals[indices[i + 1]],
+                          originals[indices[i + 2]]);
+    free(used);
+    free(originals);
+    free(numbers);
     free(indices);
-    return error * meshopt_simplifyScale(positions, shape->vertex_count, sizeof(vertex));
+    return error;
 }
 
 /* Returns false, and leaves the mesh as it was, unless the LOD is smaller than the last. */

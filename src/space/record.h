@@ -48,8 +48,8 @@ static inline void myr_record_prefetch(myr_record record) {
         MYR_PREFETCH(myr_record_column(record, MYR_COLUMN_POSITION));
 }
 
-void myr_record_unpack_position(const myr_record *record, double position[3]);
-float myr_record_unpack_stretch(const myr_record *record, bool *mirrored);
+void myr_record_unpack_position(const myr_record *source, double position[3]);
+float myr_record_unpack_stretch(const myr_record *source, bool *mirrored);
 void myr_record_copy_extras(const myr_record *to, const myr_record *from);
 
 static inline void myr_record_position(myr_record record, double position[3]) {

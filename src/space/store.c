@@ -99,7 +99,7 @@ static void touch_plain(myr_store *store, const uint32_t *ids, size_t count, uin
             store->touched.count ? &store->touched.items[store->touched.count - 1] : NULL;
         if (last && last->first + last->count == ids[i] && last->columns == columns)
             last->count++;
-        else
+        else // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): reserve_edits made room
             MYR_PUSH(&store->touched) = (myr_touch){0, ids[i], 1, columns};
     }
 }

@@ -48,8 +48,9 @@ myr_result myr_rules_settle(myr_env *env, const myr_scatter_rules *rules, myr_gp
     bool white = true;
     for (int i = 0; i < 8; i++)
         white &= rules->colors[i / 4][i % 4] == 0;
-    for (int i = 0; i < 8; i++)
-        sowing->colors[i / 4][i % 4] = white ? 1 : (float)rules->colors[i / 4][i % 4] / UINT8_MAX;
+    for (int c = 0; c < 2; c++)
+        for (int k = 0; k < 4; k++)
+            sowing->colors[c][k] = white ? 1 : (float)rules->colors[c][k] / UINT8_MAX;
     for (int k = 0; k < 3; k++)
         sowing->to_ground[myr_axes_of(rules->up)[k]][k] = 1;
     return MYR_OK;
