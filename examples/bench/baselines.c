@@ -7,10 +7,11 @@ typedef struct command {
     uint32_t count, instance_count, first_index, base_vertex, base_instance;
 } command;
 
-typedef struct gpu_instance {
-    float matrix[16], color[3];
+/* Apart from the matrices, so that the cull reads no more than it needs. */
+typedef struct gpu_look {
+    float color[3];
     uint32_t model;
-} gpu_instance;
+} gpu_look;
 
 typedef struct gpu_model {
     float least[3];
@@ -20,7 +21,7 @@ typedef struct gpu_model {
     float switches[8];
 } gpu_model;
 
-enum { INSTANCES, VISIBLE, COMMANDS, MODELS, BLANK_COMMANDS, NUMBERS, BUFFERS, PACK = 128 };
+enum { INSTANCES, VISIBLE, COMMANDS, MODELS, LOOKS, BLANK_COMMANDS, NUMBERS, BUFFERS, PACK = 128 };
 
 typedef struct cell {
     vec3 box[2];
@@ -33,7 +34,7 @@ typedef struct baseline {
     GLuint buffers[BUFFERS], array, cull_program, draw_program, pack_program;
     uint32_t command_count;
     uint32_t *material_starts; /* among the commands */
-    gpu_instance *instances;
+    float (*matrices)[16];
     cell *cells;
     size_t cell_count;
 } baseline;
@@ -46,7 +47,7 @@ static void destroy(method *way) {
     glDeleteProgram(self->draw_program);
     glDeleteProgram(self->pack_program);
     free(self->material_starts);
-    free(self->instances);
+    free(self->matrices);
     free(self->cells);
     free(self);
 }
@@ -69,7 +70,7 @@ static void count_drawn(method *way, uint64_t *instances, uint64_t *triangles) {
 static void bind_buffers(const baseline *self, GLuint program, const camera *eye) {
     glUseProgram(program);
     glUniformMatrix4fv(0, 1, GL_FALSE, eye->clip[0]);
-    for (GLuint b = INSTANCES; b <= MODELS; b++)
+    for (GLuint b = INSTANCES; b <= LOOKS; b++)
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, b, self->buffers[b]);
 }
 
@@ -120,7 +121,8 @@ static baseline *begin(const scene *world, const char *name) {
 
 static void keep_matrices(baseline *self) {
     const scene *world = self->world;
-    self->instances = allocate(world->count, sizeof *self->instances);
+    self->matrices = allocate(world->count, sizeof *self->matrices);
+    gpu_look *looks = allocate(world->count, sizeof *looks);
     for (uint32_t set = 0; set < world->set_count; set++) {
         for (size_t i = set_start(world, set); i < set_start(world, set + 1); i++) {
             thing item = world->things[i];
@@ -130,20 +132,22 @@ static void keep_matrices(baseline *self) {
                 matrix);
             glm_scale_uni(matrix, item.scale);
             glm_vec3_copy(item.position, matrix[3]);
-            memcpy(self->instances[i].matrix, matrix, sizeof matrix);
+            memcpy(self->matrices[i], matrix, sizeof matrix);
             for (int k = 0; k < 3; k++)
-                self->instances[i].color[k] = (float)item.color[k] / 255;
-            self->instances[i].model = set;
+                looks[i].color[k] = (float)item.color[k] / 255;
+            looks[i].model = set;
         }
     }
-    keep(self, INSTANCES, world->count * sizeof *self->instances, self->instances);
+    keep(self, INSTANCES, world->count * sizeof *self->matrices, self->matrices);
+    keep(self, LOOKS, world->count * sizeof *looks, looks);
+    free(looks);
 }
 
 void baseline_upload(method *append, const scene *world) {
     const baseline *self = (baseline *)append;
     glBindBuffer(GL_COPY_WRITE_BUFFER, self->buffers[INSTANCES]);
-    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)(world->count * sizeof(float[16])),
-                    self->instances);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, 0, (GLsizeiptr)(world->count * sizeof *self->matrices),
+                    self->matrices);
 }
 
 static gpu_model describe(const mesh *shape, bool lods) {

@@ -103,6 +103,7 @@ static void run_meadow(contest *match) {
     const timing plain = measure_baseline(match, baseline_cells(&match->stored, false));
     const timing packed = measure_baseline(match, baseline_cells(&match->stored, true));
     match->theirs = plain;
+    match->theirs.cull_us = fmin(plain.cull_us, packed.cull_us);
     match->theirs.frame_ms = fmin(plain.frame_ms, packed.frame_ms);
     match->ours = measure(match->run, &match->world, &match->myriad->base);
     measure_variant(match, (myriad_options){"myriad, occlusion", .occlusion = true}, NULL);

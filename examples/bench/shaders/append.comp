@@ -22,8 +22,8 @@ void main() {
     uint index = gl_GlobalInvocationID.x + gl_GlobalInvocationID.y * gl_NumWorkGroups.x * 256u;
     if (index >= count)
         return;
-    mat4 matrix = instances[index].matrix, to_clip = clip * matrix;
-    uint model = MANY_MODELS ? instances[index].model : 0u, outside = 63u;
+    mat4 matrix = matrices[index], to_clip = clip * matrix;
+    uint model = MANY_MODELS ? looks[index].model : 0u, outside = 63u;
     vec3 least = models[model].least, most = models[model].most;
     for (int k = 0; k < 8; k++) {
         vec4 p = to_clip * vec4(mix(least, most, bvec3(k & 1, k & 2, k & 4)), 1.0);

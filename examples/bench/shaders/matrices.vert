@@ -8,6 +8,6 @@ layout(std430, binding = 1) readonly buffer Visible { uint visible[]; };
 #endif
 
 void main() {
-    mat4 matrix = instances[index].matrix;
-    shade((matrix * vec4(position, 1.0)).xyz, normalize(mat3(matrix) * normal), instances[index].color);
+    mat4 matrix = matrices[index];
+    shade((matrix * vec4(position, 1.0)).xyz, normalize(mat3(matrix) * normal), looks[index].color);
 }
