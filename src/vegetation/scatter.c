@@ -5,6 +5,8 @@
 #include <cglm/vec3.h>
 #include <string.h>
 
+enum { RUN = 64 };
+
 typedef struct scatterer {
     myr_env *env;
     const myr_scatter_desc *desc;
@@ -65,13 +67,16 @@ static inline void plant(scatterer *self, const float at[3], const float normal[
                       1 + (normal[2] - 1) * rules->align};
     if (glm_vec3_norm2(direction) < 1e-12f)
         direction[2] = 1;
-    glm_vec3_normalize(direction);
-    myr_point point = {.width = size * self->width,
-                       .height = size * rules->height,
-                       .turn = rules->turn * unit_of(more)};
+    if (rules->align > 0)
+        glm_vec3_normalize(direction);
+    /* In place: a copy of a struct that was just filled in pieces stalls the CPU. */
+    myr_point *point = &MYR_PUSH(&self->points);
+    point->width = size * self->width;
+    point->height = size * rules->height;
+    point->turn = rules->turn * unit_of(more);
     for (int k = 0; k < 3; k++) {
-        point.position[self->axes[k]] = at[k];
-        point.normal[self->axes[k]] = direction[k];
+        point->position[self->axes[k]] = at[k];
+        point->normal[self->axes[k]] = direction[k];
     }
     float color[4];
     for (uint32_t c = 0; c < 4; c++)
@@ -79,10 +84,10 @@ static inline void plant(scatterer *self, const float at[3], const float normal[
     for (uint32_t c = 0; self->colors.map && c < 4; c++)
         color[c] *= glm_clamp_zo(myr_map_read(&self->colors, at, c, NULL));
     for (uint32_t c = 0; c < 4; c++)
-        point.color[c] = (uint8_t)(color[c] * 255.999f);
-    MYR_PUSH(&self->points) = point;
+        point->color[c] = (uint8_t)(color[c] * 255.999f);
 }
 
+/* The normal is not yet of unit length. */
 static void find_ground(const scatterer *self, float step, float at[3], float normal[3]) {
     const myr_surface *surface = &self->desc->surface;
     float slopes[2] = {0}, scale = 1;
@@ -94,13 +99,41 @@ static void find_ground(const scatterer *self, float step, float at[3], float no
         slopes[0] = (surface->height_at(surface->user, at[0] + step, at[1]) - at[2]) / step;
         slopes[1] = (surface->height_at(surface->user, at[0], at[1] + step) - at[2]) / step;
     }
-    glm_vec3_normalize_to((vec3){-slopes[0] * scale, -slopes[1] * scale, 1}, normal);
+    glm_vec3_copy((vec3){-slopes[0] * scale, -slopes[1] * scale, 1}, normal);
 }
 
 static myr_result refuse_size(myr_env *env) {
     return MYR_FAIL(env, MYR_ERROR_LIMIT,
                     "That is over 2^28 points, or too fine a lattice that far out: "
                     "scatter smaller regions, or less densely.");
+}
+
+/* Short loops over a run of cells let the CPU overlap their long chains of arithmetic. */
+static myr_result scatter_run(scatterer *self, double pitch, int32_t first_x, int32_t y,
+                              int32_t count) {
+    vec3 places[RUN], normals[RUN];
+    uint32_t randoms[RUN], kept = 0;
+    const uint32_t row = myr_hash((uint32_t)y + self->rules.seed);
+    for (int32_t x = first_x; x < first_x + count; x++) {
+        const uint32_t hash = myr_hash((uint32_t)x + row);
+        places[kept][0] = (float)((x + (double)unit_of(hash)) * pitch);
+        places[kept][1] = (float)((y + (double)unit_of(hash >> 16)) * pitch);
+        places[kept][2] = 0;
+        randoms[kept] = myr_hash(hash);
+        kept += is_wanted(self, places[kept], randoms[kept]);
+    }
+    for (uint32_t i = 0; i < kept; i++)
+        find_ground(self, (float)MYR_MIN(pitch, 0.25), places[i], normals[i]);
+    for (uint32_t i = 0; i < kept; i++)
+        glm_vec3_normalize(normals[i]);
+    for (uint32_t i = 0; i < kept; i++) {
+        if (!isfinite(places[i][2] + normals[i][2]))
+            return MYR_FAIL(self->env, MYR_ERROR_NOT_FINITE,
+                            "The height near (%g, %g) is not finite.", (double)places[i][0],
+                            (double)places[i][1]);
+        plant(self, places[i], normals[i], randoms[i]);
+    }
+    return MYR_OK;
 }
 
 /* One candidate anywhere in each cell of a lattice. */
@@ -118,23 +151,9 @@ static myr_result scatter_on_ground(scatterer *self) {
     if (cells > MYR_MAX_SCATTERED)
         return refuse_size(self->env);
     MYR_TRY(MYR_RESERVE(self->env, &self->points, (size_t)cells));
-    for (int32_t y = (int32_t)first[1]; y <= (int32_t)last[1]; y++) {
-        const uint32_t row = myr_hash((uint32_t)y + self->rules.seed);
-        for (int32_t x = (int32_t)first[0]; x <= (int32_t)last[0]; x++) {
-            const uint32_t hash = myr_hash((uint32_t)x + row), random = myr_hash(hash);
-            float at[3] = {(float)((x + (double)unit_of(hash)) * pitch),
-                           (float)((y + (double)unit_of(hash >> 16)) * pitch)};
-            vec3 normal;
-            if (!is_wanted(self, at, random))
-                continue;
-            find_ground(self, (float)MYR_MIN(pitch, 0.25), at, normal);
-            if (!isfinite(at[2] + normal[2]))
-                return MYR_FAIL(self->env, MYR_ERROR_NOT_FINITE,
-                                "The height near (%g, %g) is not finite.", (double)at[0],
-                                (double)at[1]);
-            plant(self, at, normal, random);
-        }
-    }
+    for (int32_t y = (int32_t)first[1]; y <= (int32_t)last[1]; y++)
+        for (int32_t x = (int32_t)first[0]; x <= (int32_t)last[0]; x += RUN)
+            MYR_TRY(scatter_run(self, pitch, x, y, MYR_MIN((int32_t)last[0] + 1 - x, RUN)));
     return MYR_OK;
 }
 
