@@ -18,6 +18,10 @@ view clean.obj --screenshot clean.png
 view 'from windows.OBJ' --screenshot windows.png
 cmp clean.png windows.png
 
+# Flat shading splits every vertex, which must not stop the simplifier.
+view "$models/STL/sphereWithHole.stl" --lod >lods.txt
+grep -Eq 'triangles by LOD:( [0-9]+){4}' lods.txt || fail "too few LODs: $(cat lods.txt)"
+
 cp "$models"/glTF2/BoxTextured-glTF/*.gltf lonely.gltf
 head -c 200 lonely.gltf >cut.gltf
 printf 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n' >index.obj
