@@ -22,6 +22,9 @@ if(NOT MSVC)
                       -Wvla -Wpedantic -Wno-missing-field-initializers -Wno-missing-braces
                       $<$<BOOL:${MYRIAD_STRICT}>:-Werror>)
 endif()
+if(MINGW) # its isfinite() warns on every double
+  list(APPEND MYRIAD_WARNINGS -Wno-float-conversion)
+endif()
 
 include(src/cmake/generate.cmake)
 add_subdirectory(src "${PROJECT_BINARY_DIR}/library")

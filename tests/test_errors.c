@@ -211,6 +211,10 @@ TEST(gl_state_that_would_lose_pixels_is_refused) {
     FAILS(GL_STATE, myr_draw(rig.myr, &desc));
     glViewport(0, 0, 64, 64);
     OK(myr_draw(rig.myr, &desc));
+    add_at(set_of(box_model(1, 1, 1), MYR_FORMAT_FULL), 0, 0, -5);
+    render(&from, NULL);
+    glUseProgram(0);
+    FAILS(GL_STATE, myr_draw(rig.myr, &desc));
 }
 
 TEST(views_past_the_limit) {

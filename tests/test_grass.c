@@ -245,6 +245,30 @@ TEST(endless_grass_follows_the_eye_and_its_maps) {
     close_lawn();
 }
 
+TEST(grass_is_drawn_by_its_own_call_alone) {
+    const eye from = standard_eye();
+    myr_grass *other = NULL;
+    size_t calls = 0;
+    open_lawn((myr_grass_desc){0});
+    plant(0, -3);
+    const size_t alone = capture_lawn(0, (myr_grass_frame){0});
+    OK(myr_grass_create(rig.myr, &(myr_grass_desc){0}, &other));
+    OK(myr_grass_add(other, &(myr_point){{0, 0, -3}, {0, 1, 0}, 0.05f, 1}, 1, NULL));
+    assert_int_equal(capture_lawn(0, (myr_grass_frame){0}), alone);
+    OK(myr_draw_calls(rig.myr, &(myr_draw_desc){rig.view}, NULL, 0, &calls));
+    assert_int_equal(calls, 0);
+    OK(myr_draw_calls(rig.myr, &(myr_draw_desc){rig.view, MYR_ANY_MATERIAL}, NULL, 0, &calls));
+    assert_int_equal(calls, 0);
+
+    myr_grass_light light = {.shadow_map = 12345, .cascade_matrices = from.view[0]};
+    const myr_grass_draw_desc draw = {rig.view, .clip_matrix = from.view[0], .light = &light};
+    FAILS(RANGE, myr_grass_draw(lawn.grass, &draw));
+    light.cascade_count = 1;
+    FAILS(GL_STATE, myr_grass_draw(lawn.grass, &draw));
+    myr_grass_destroy(other);
+    close_lawn();
+}
+
 TEST(misuse_and_failed_allocations) {
     const myr_grass_desc desc = {MYR_GRASS_CROSSES, .distance = 10, .endless = true,
                                  .rules = {.density = 1}};
@@ -254,6 +278,7 @@ TEST(misuse_and_failed_allocations) {
     FAILS(LIMIT,
           myr_grass_create(rig.myr, &(myr_grass_desc){.endless = true, .rules = {.density = 1e6f}},
                            &grass));
+    FAILS(ARGUMENT, myr_grass_create(rig.myr, &(myr_grass_desc){.near_layers = 2}, &grass));
     long failures = 0;
     for (spy.fail_after = 0; myr_grass_create(rig.myr, &desc, &grass) != MYR_OK;)
         spy.fail_after = ++failures;
@@ -275,6 +300,7 @@ int test_grass(void) {
         RIGGED(bodies_leave_trails_that_recover),
         RIGGED(bent_grass_is_never_culled_wrongly),
         RIGGED(endless_grass_follows_the_eye_and_its_maps),
+        RIGGED(grass_is_drawn_by_its_own_call_alone),
         RIGGED(misuse_and_failed_allocations),
     };
     return cmocka_run_group_tests(grass, NULL, NULL);

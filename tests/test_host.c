@@ -143,9 +143,8 @@ static void draw_frames_unnoticed(void) {
 static void grow_grass_unnoticed(void) {
     uint8_t texels[3][3] = {{255, 255, 255}, {255, 99, 255}, {255, 255, 255}};
     const myr_map map = {texels, 3, 3, {{-9, -9}, {9, 9}}, MYR_TEXEL_UINT8};
-    const myr_grass_desc desc = {MYR_GRASS_CROSSES,   .distance = 20,
-                                 .dense_distance = 9, .material = 1,
-                                 .endless = true,     .rules = {.density = 1, .density_map = map}};
+    const myr_grass_desc desc = {MYR_GRASS_CROSSES, .distance = 20, .dense_distance = 9,
+                                 .endless = true, .rules = {.density = 1, .density_map = map}};
     eye from = standard_eye();
     const myr_camera camera = camera_of(&from);
     myr_grass *grass = NULL;

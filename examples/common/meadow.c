@@ -2,7 +2,7 @@
 
 #include <stb/stb_perlin.h>
 
-enum { HILL_SAMPLES = 129, GRASS_MATERIAL = 100 };
+enum { HILL_SAMPLES = 129 };
 
 /* Noise that tiles with the map: `waves` across it, a power of two. */
 static float tiling_noise(float u, float v, int waves, uint64_t seed) {
@@ -95,7 +95,6 @@ myr_grass_desc meadow_grass_desc(const meadow *field, myr_grass_kind kind, doubl
     return (myr_grass_desc){
         .kind = kind,
         .dense_distance = cards ? 30 : 14,
-        .material = GRASS_MATERIAL,
         .layers = LAYER_CAMERA,
         .near_layers = LAYER_SHADOW,
         .ground_colors = field->colors,

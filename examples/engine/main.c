@@ -51,7 +51,6 @@ int main(int argc, char **argv) {
         app.myr,
         &(myr_grass_desc){
             .distance = 80,
-            .material = 1,
             .endless = true,
             .rules = {.density = 15, .width = 0.04f, .height = 0.6f, .size_variation = 0.3f}},
         &grass);

@@ -1,7 +1,8 @@
 /* Grass, with wind and trampling. The rules at the top of myriad.h hold here too.
  *
  * Grass is ordinary sets of the context, so myr_cull culls it with everything else. Each frame:
- * myr_frame_begin, myr_grass_update, myr_cull, then myr_grass_draw wherever myr_draw would go. */
+ * myr_frame_begin, myr_grass_update, myr_cull, then myr_grass_draw beside each myr_draw, which
+ * leaves the grass out. */
 #ifndef MYRIAD_GRASS_H
 #define MYRIAD_GRASS_H
 
@@ -31,9 +32,8 @@ typedef struct myr_grass_desc {
 
     float distance;       /* it has faded away by here; 0: 150 */
     float dense_distance; /* it thins beyond here; 0: a tenth of `distance` */
-    uint32_t material;    /* its number among the context's, for myr_draw to leave out */
     uint32_t layers;      /* of the views that see it; 0: all */
-    uint32_t near_layers; /* of further views that see it only nearby: shadow cascades */
+    uint32_t near_layers; /* with `layers`, of views that see it only nearby: shadow cascades */
 
     myr_map ground_colors; /* the terrain from above, for the roots; absent: `ground_color` */
     float ground_color[3]; /* linear; all 0: a green */
@@ -100,12 +100,13 @@ myr_result myr_grass_update(myr_grass *grass, const myr_grass_frame *frame);
 typedef struct myr_grass_light {
     float to_sun[3], sun_color[3], sky_color[3];
     float fog_color[3], fog_distance; /* the fog is total there; 0: none */
-    float exposure; /* above 0, the output is tone-mapped and gamma-encoded for an 8-bit target */
+    float exposure; /* above 0, the output is sqrt(1 - exp(-exposure * color)); 0: linear */
 
-    /* A GL_TEXTURE_2D_ARRAY of depth, and each layer's view-projection, nearest first. */
+    /* A GL_TEXTURE_2D_ARRAY of depth, with any filter and compare mode, and each layer's
+     * orthographic view-projection, nearest first: to -1..1, with nearer depths less. */
     uint32_t shadow_map, cascade_count;
     const float *cascade_matrices;
-    float shadow_bias; /* in world units */
+    float shadow_bias; /* in world units, doubled for each further cascade; try 0.1 */
 } myr_grass_light;
 
 typedef struct myr_grass_draw_desc {

@@ -445,7 +445,8 @@ typedef struct myr_depth {
  * MYR_ERROR_RANGE and MYR_ERROR_LIMIT. */
 myr_result myr_cull_late(myr_context *context, myr_view view, const myr_depth *depth);
 
-#define MYR_ANY_MATERIAL UINT32_MAX
+#define MYR_ANY_MATERIAL UINT32_MAX        /* every material below the next */
+#define MYR_RESERVED_MATERIALS 0xffff0000u /* numbers from here up are for grass */
 
 /* Without occlusion, everything is early. */
 typedef enum myr_phase { MYR_PHASE_BOTH, MYR_PHASE_EARLY, MYR_PHASE_LATE } myr_phase;
@@ -485,7 +486,7 @@ myr_result myr_draw_calls(myr_context *context, const myr_draw_desc *desc, myr_d
 typedef struct myr_view_counters {
     uint64_t frame;      /* which measured frame these are of; 0: none has arrived */
     uint64_t tested;     /* instances in the cells that the CPU kept */
-    uint64_t drawn;      /* a cross-fading instance counts twice */
+    uint64_t drawn;      /* even if layers hide all its parts; twice while it cross-fades */
     uint64_t drawn_late; /* of those, in the late phase */
     uint64_t triangles;
     uint64_t invalid; /* skipped, because a compute shader wrote NaN or infinity */

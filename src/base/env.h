@@ -52,8 +52,7 @@ void myr_report(myr_env *env, myr_result result, const char *format, ...) MYR_PR
 #define MYR_REQUIRE(env, pointer)                                                                  \
     do {                                                                                           \
         if (!(pointer))                                                                            \
-            return MYR_FAIL(env, MYR_ERROR_ARGUMENT, "%s: `%s` must not be null.", __func__,       \
-                            #pointer);                                                             \
+            return MYR_FAIL(env, MYR_ERROR_ARGUMENT, "`%s` must not be null.", #pointer);          \
     } while (0)
 
 /* Each checks that values are finite and lie from `least` to `most`. */

@@ -177,7 +177,10 @@ static myr_result stride_in(myr_device *device, GLuint program, uint32_t *stride
 myr_result myr_check_custom_stride(myr_device *device, GLenum stage, uint32_t least,
                                    uint32_t most) {
     uint32_t stride = 0;
-    MYR_TRY(stride_in(device, current_program(&device->gl, stage), &stride));
+    const GLuint program = current_program(&device->gl, stage);
+    if (!program)
+        return MYR_FAIL(&device->env, MYR_ERROR_GL_STATE, "Make your program current first.");
+    MYR_TRY(stride_in(device, program, &stride));
     if (stride == 0 || (stride == least && stride == most))
         return MYR_OK;
     return MYR_FAIL(&device->env, MYR_ERROR_CUSTOM_STRIDE,

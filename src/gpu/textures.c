@@ -171,6 +171,7 @@ void myr_bind(myr_device *device, const myr_bindings *bindings, myr_unbinding *u
                                          GL_IMAGE_BINDING_ACCESS,  GL_IMAGE_BINDING_FORMAT};
     const GladGLContext *gl = &device->gl;
     *undo = (myr_unbinding){.bound = bindings,
+                            .all_bound = true,
                             .culled_faces = bindings->two_sided && gl->IsEnabled(GL_CULL_FACE)};
     gl->GetIntegerv(GL_CURRENT_PROGRAM, &undo->program);
     gl->GetIntegerv(GL_UNIFORM_BUFFER_BINDING, &undo->uniform);
@@ -182,11 +183,14 @@ void myr_bind(myr_device *device, const myr_bindings *bindings, myr_unbinding *u
     for (uint32_t u = 0; u < bindings->unit_count; u++) {
         const myr_unit unit = bindings->units[u];
         gl->ActiveTexture(GL_TEXTURE0 + bindings->first_unit + u);
-        gl->GetIntegerv(unit.sampling == MYR_COMPARED ? GL_TEXTURE_BINDING_2D_ARRAY
-                                                      : GL_TEXTURE_BINDING_2D,
-                        &undo->textures[u]);
+        const GLenum binding =
+            unit.sampling == MYR_COMPARED ? GL_TEXTURE_BINDING_2D_ARRAY : GL_TEXTURE_BINDING_2D;
+        GLint bound = 0;
+        gl->GetIntegerv(binding, &undo->textures[u]);
         gl->GetIntegerv(GL_SAMPLER_BINDING, &undo->samplers[u]);
         gl->BindTexture(target_of(unit), myr_if_alive((GLint)unit.texture, gl->IsTexture));
+        gl->GetIntegerv(binding, &bound);
+        undo->all_bound &= (GLuint)bound == unit.texture;
         gl->BindSampler(bindings->first_unit + u, device->samplers[unit.sampling]);
     }
     for (size_t i = 0; bindings->image && i < MYR_COUNT_OF(image_state); i++)

@@ -63,6 +63,7 @@ typedef struct myr_unbinding {
     GLint program, uniform, unit, textures[MYR_GRASS_UNITS], samplers[MYR_GRASS_UNITS], image[6];
     myr_binding uniform_binding;
     bool culled_faces;
+    bool all_bound; /* no texture was dead or of another target */
 } myr_unbinding;
 
 /* Makes the samplers and the uniform buffer that binding needs, once. */

@@ -38,6 +38,9 @@ static myr_result settle(myr_grass *grass) {
     SETTLE(trail_distance, 32, 1e-3, 1e6);
     SETTLE(height_scale, 1, -MYR_MAX_MAGNITUDE, MYR_MAX_MAGNITUDE);
 #undef SETTLE
+    if (desc->near_layers && !desc->layers)
+        return MYR_FAIL(env, MYR_ERROR_ARGUMENT,
+                        "`near_layers` needs `layers`, since 0 there means every view.");
     MYR_TRY(myr_check_floats(env, "ground_color", desc->ground_color, 3));
     MYR_TRY(myr_check_floats(env, "tip_tint", desc->tip_tint, 3));
     if (!desc->endless) {
@@ -263,7 +266,8 @@ myr_result myr_grass_update(myr_grass *grass, const myr_grass_frame *frame) {
 static myr_result describe_light(myr_env *env, const myr_grass_light *light,
                                  myr_gpu_grass_light *out) {
     const uint32_t cascades = light->shadow_map ? light->cascade_count : 0;
-    MYR_TRY(myr_check_value(env, "cascade_count", cascades, 0, MYR_MAX_CASCADES));
+    MYR_TRY(
+        myr_check_value(env, "cascade_count", cascades, light->shadow_map != 0, MYR_MAX_CASCADES));
     if (cascades > 0) {
         MYR_REQUIRE(env, light->cascade_matrices);
         memcpy(out->cascades, light->cascade_matrices, cascades * sizeof *out->cascades);
@@ -310,8 +314,14 @@ myr_result myr_grass_draw(myr_grass *grass, const myr_grass_draw_desc *desc) {
         .two_sided = true};
     myr_unbinding undo;
     myr_bind(grass->device, &bindings, &undo);
-    const myr_result result =
-        myr_draw(grass->context, &(myr_draw_desc){desc->view, grass->desc.material, desc->phase});
+    const myr_draw_desc draw = {desc->view, myr_tuft_material(grass->model), desc->phase};
+    myr_result result = MYR_ERROR_GL_STATE;
+    if (undo.all_bound)
+        result = myr_draw(grass->context, &draw);
+    else
+        myr_report(env, result,
+                   "`shadow_map` must be a live GL_TEXTURE_2D_ARRAY, even for one cascade, and the "
+                   "grass's other textures live GL_TEXTURE_2Ds.");
     myr_unbind(grass->device, &undo);
     return result;
 }

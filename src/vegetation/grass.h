@@ -55,6 +55,7 @@ myr_unit myr_grass_unit(const myr_grass *grass, int which);
 /* tufts.c */
 myr_result myr_tuft_model_create(myr_context *context, const myr_grass_desc *desc,
                                  myr_model *model);
+uint32_t myr_tuft_material(myr_model model);
 myr_result myr_card_texture_create(myr_device *device, myr_texture *texture);
 
 /* endless.c */

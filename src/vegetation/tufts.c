@@ -35,23 +35,27 @@ myr_result myr_tuft_model_create(myr_context *context, const myr_grass_desc *des
                                           blades ? 2 * number + 1 : 4);
         parts[lod] = (myr_part){
             count,  added,
-            0,      desc->material,
+            0,      0,
             number, desc->layers && lod < 2 ? desc->layers | desc->near_layers : desc->layers};
         lods[lod] = (myr_lod){&parts[lod], 1, .distance = distances[lod] * desc->dense_distance};
         count += added;
     }
     const float reach = 1 + (float)(MYR_WIDEST / 2 + MYR_TUFT_RADIUS);
-    return myr_model_create(
-        context,
-        &(myr_model_desc){{.vertex_count = 16 * 33,
-                           .indices = indices,
-                           .index_count = count,
-                           .short_indices = true},
-                          lods,
-                          LODS,
-                          .bounds =
-                              &(myr_bounds){{-reach, 0, -reach}, {reach, 1, reach}, reach + 0.2f}},
-        model);
+    const myr_bounds bounds = {{-reach, 0, -reach}, {reach, 1, reach}, reach + 0.2f};
+    const myr_model_desc tuft = {
+        {.vertex_count = 16 * 33, .indices = indices, .index_count = count, .short_indices = true},
+        lods,
+        LODS,
+        .bounds = &bounds};
+    MYR_TRY(myr_model_create(context, &tuft, model));
+    for (uint32_t lod = 0; lod < LODS; lod++)
+        parts[lod].material = myr_tuft_material(*model);
+    return myr_model_replace(context, *model, &tuft);
+}
+
+/* The model's index, which starts at 1, keeps each grass's material its own. */
+uint32_t myr_tuft_material(myr_model model) {
+    return MYR_RESERVED_MATERIALS + model.index - 1;
 }
 
 /* A fan of curved blades in shades of grey, for the grass's colour to multiply. */

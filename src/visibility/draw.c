@@ -12,7 +12,8 @@ typedef struct selection {
 } selection;
 
 static bool selects(const myr_draw_desc *desc, const myr_run *run) {
-    return (desc->material == MYR_ANY_MATERIAL || desc->material == run->material) &&
+    return (desc->material == MYR_ANY_MATERIAL ? run->material < MYR_RESERVED_MATERIALS
+                                               : desc->material == run->material) &&
            desc->fading != (run->fading ? MYR_FADING_NONE : MYR_FADING_ONLY);
 }
 
