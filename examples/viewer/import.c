@@ -87,6 +87,8 @@ imported import_model(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file)
         die("Cannot open %s: %s.", path, strerror(errno));
+    if (fgetc(file) == EOF)
+        die("Cannot load %s: %s.", path, ferror(file) ? strerror(errno) : "it is empty");
     (void)fclose(file);
     const struct aiScene *scene = aiImportFileEx(
         path,

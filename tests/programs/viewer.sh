@@ -33,3 +33,7 @@ refuses 'Cannot load' view cut.gltf
 refuses 'index out of range' view index.obj
 refuses 'no triangles' view lines.obj
 refuses 'NaN' view nan.obj
+refuses 'UTF-16' view "$models/OBJ/box_UTF16BE.obj"
+: >blank.gltf
+refuses 'it is empty' view blank.gltf
+refuses 'Is a directory' view .
