@@ -226,7 +226,6 @@ scene scene_create(const char *name, const settings *options) {
         {"materials", make_materials, MILLION},
         {"tiles", make_tiles, MILLION},
         {"heavy", make_heavy, 1000},
-
     };
     scene world = {.name = name,
                    .meshes = allocate(1, sizeof(mesh)),
