@@ -68,7 +68,6 @@ typedef float myr_mat4[4][4];
 
 /* A job is a work group's share: a page to test, or a cell's pages that are visible whole. */
 #define MYR_BINS 64u
-#define MYR_SUM_RADIX_BITS 4u
 #define MYR_SUM_RADIX 16u
 #define MYR_COUNT_WORDS 32u   /* a job's 16-bit count for each bin */
 #define MYR_KEY_WORDS 64u     /* its byte for each instance */

@@ -21,11 +21,10 @@ static const char *occlusion_mismatch(const GladGLContext *gl, const myr_camera 
         return "`viewport` the same as glViewport's";
     if (range[0] != 0 || range[1] != 1)
         return "glDepthRange from 0 to 1";
-    if (camera->reversed_depth ? test == GL_LESS || test == GL_LEQUAL
-                               : test == GL_GREATER || test == GL_GEQUAL)
-        return camera->reversed_depth
-                   ? "`reversed_depth` off while glDepthFunc keeps the lesser depth"
-                   : "`reversed_depth` while glDepthFunc keeps the greater depth";
+    if (camera->reversed_depth && (test == GL_LESS || test == GL_LEQUAL))
+        return "`reversed_depth` off while glDepthFunc keeps the lesser depth";
+    if (!camera->reversed_depth && (test == GL_GREATER || test == GL_GEQUAL))
+        return "`reversed_depth` while glDepthFunc keeps the greater depth";
     if (camera->zero_to_one != (control && get(gl, GL_CLIP_DEPTH_MODE) == GL_ZERO_TO_ONE))
         return "`zero_to_one` to agree with glClipControl";
     if (camera->upper_left != (control && get(gl, GL_CLIP_ORIGIN) == GL_UPPER_LEFT))

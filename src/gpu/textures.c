@@ -9,10 +9,6 @@ static const struct {
     {GL_RGBA32F, GL_RGBA, GL_FLOAT, 16},
 };
 
-size_t myr_texel_size(myr_texel type) {
-    return formats[type].size;
-}
-
 enum { STORE_SETTINGS = 5 };
 
 /* A texture bound for a transfer one way, with the host's pixel state set aside. */

@@ -22,8 +22,6 @@ typedef struct myr_span2 {
     int32_t first[2], last[2];
 } myr_span2;
 
-size_t myr_texel_size(myr_texel type);
-
 /* Of the map's size and type, and holding its texels if it has any. */
 myr_result myr_texture_create(myr_device *device, const myr_map *map, bool mipmaps,
                               myr_texture *texture);
