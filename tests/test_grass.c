@@ -269,6 +269,18 @@ TEST(grass_is_drawn_by_its_own_call_alone) {
     close_lawn();
 }
 
+TEST(tufts_are_removed_through_the_grass_set) {
+    open_lawn((myr_grass_desc){0});
+    plant(0, -3);
+    plant(0, 3);
+    const size_t both = capture_lawn(0, (myr_grass_frame){0});
+    assert_true(both > 0);
+    OK(myr_set_remove(rig.myr, myr_grass_set(lawn.grass), NULL, 1));
+    assert_int_equal(2 * capture_lawn(0, (myr_grass_frame){0}), both);
+    assert_near(lawn.vertices[0].root[2], 3, 0.5);
+    close_lawn();
+}
+
 TEST(misuse_and_failed_allocations) {
     const myr_grass_desc desc = {MYR_GRASS_CROSSES, .distance = 10, .endless = true,
                                  .rules = {.density = 1}};
@@ -301,6 +313,7 @@ int test_grass(void) {
         RIGGED(bent_grass_is_never_culled_wrongly),
         RIGGED(endless_grass_follows_the_eye_and_its_maps),
         RIGGED(grass_is_drawn_by_its_own_call_alone),
+        RIGGED(tufts_are_removed_through_the_grass_set),
         RIGGED(misuse_and_failed_allocations),
     };
     return cmocka_run_group_tests(grass, NULL, NULL);

@@ -246,8 +246,11 @@ TEST(teardown_after_the_gl_context_is_lost) {
     OK(myr_frame_begin(rig.myr, &(myr_frame_desc){.measure = true}));
     OK(myr_cull(rig.myr, &camera, 1));
     OK(myr_frame_begin(rig.myr, NULL));
+    myr_grass *grass = NULL;
+    OK(myr_grass_create(rig.myr, &(myr_grass_desc){MYR_GRASS_CROSSES}, &grass));
     headless_close(doomed);
     headless_make_current(rig.gl);
+    myr_grass_abandon(grass);
     myr_context_abandon(rig.myr);
     assert_int_equal(spy.live_blocks, blocks);
     rig.myr = kept;
