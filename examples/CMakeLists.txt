@@ -2,6 +2,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(egl REQUIRED IMPORTED_TARGET egl)
 find_package(glfw3 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(meshoptimizer REQUIRED)
 
 set(glad "${CMAKE_CURRENT_BINARY_DIR}/glad")
@@ -15,7 +16,7 @@ target_include_directories(common PUBLIC .)
 target_compile_definitions(common PUBLIC _POSIX_C_SOURCE=200809L GLFW_INCLUDE_NONE)
 target_compile_options(common PUBLIC ${MYRIAD_WARNINGS})
 target_link_libraries(common PUBLIC myriad host_glad glfw PkgConfig::stb PkgConfig::egl
-                                    meshoptimizer::meshoptimizer m)
+                                    meshoptimizer::meshoptimizer Threads::Threads m)
 
 # A program is a folder: its C files, and its shaders under shaders/.
 function(myriad_add_shaders target folder)

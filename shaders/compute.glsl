@@ -28,10 +28,11 @@ void myr_set_count(uint count) {
 }
 
 MyrSlot myr_read(uint slot) {
-    uint row = MYR_TARGET_PAGE.transforms + min(slot, myr_capacity() - 1u), stride = MYR_TARGET_PAGE.stride;
-    uvec4 a = myr_rows[row], b = myr_rows[row + stride];
-    return MyrSlot(uintBitsToFloat(a.xyz), uintBitsToFloat(myr_rows[row + 2u * stride]),
-                   uintBitsToFloat(b.xyz), unpackUnorm4x8(a.w), (b.w & MYR_HIDDEN) != 0u);
+    slot = min(slot, myr_capacity() - 1u);
+    uint row = MYR_TARGET_PAGE.details + 2u * slot;
+    uvec4 place = myr_rows[MYR_TARGET_PAGE.places + slot], look = myr_rows[row];
+    return MyrSlot(uintBitsToFloat(place.xyz), uintBitsToFloat(myr_rows[row + 1u]),
+                   uintBitsToFloat(look.xyz), unpackUnorm4x8(look.w), (place.w & MYR_HIDDEN) != 0u);
 }
 
 // As myr_record_remember and myr_record_jump do. What was hidden has just appeared.
@@ -55,18 +56,22 @@ void myr_write(uint slot, MyrSlot value, bool teleport) {
         return;
     if ((myr_sets[myr_target].flags & MYR_SET_PREVIOUS) != 0u)
         myr_remember(slot, teleport);
-    uint row = MYR_TARGET_PAGE.transforms + slot, stride = MYR_TARGET_PAGE.stride;
-    // The cull pass seldom reads the rotation, so whatever is broken is marked in the id's word.
+    // The cull pass seldom reads more than the first row, so its tag sums up the others.
     // Bits are compared, because a driver may assume that floats are never NaN.
     uvec3 sizes = floatBitsToUint(value.position) & 0x7fffffffu;
     sizes = max(sizes, floatBitsToUint(value.scale) & 0x7fffffffu);
     uint turn = floatBitsToUint(dot(value.rotation, value.rotation));
     bool valid = all(lessThanEqual(sizes, uvec3(floatBitsToUint(1e12)))) &&
                  turn > floatBitsToUint(1e-24) && turn < floatBitsToUint(1e25);
-    uint tag = slot | (value.hidden ? MYR_HIDDEN : valid ? 0u : MYR_INVALID);
-    myr_rows[row] = uvec4(floatBitsToUint(value.position), packUnorm4x8(value.color));
-    myr_rows[row + stride] = uvec4(floatBitsToUint(value.scale), tag);
-    myr_rows[row + 2u * stride] = floatBitsToUint(value.rotation);
+    MyrStored scaled;
+    myr_take_scale(scaled, value.scale);
+    uint tag = value.hidden ? MYR_HIDDEN
+               : !valid     ? MYR_INVALID
+                            : (scaled.mirrored ? MYR_MIRRORED : 0u) | (floatBitsToUint(scaled.stretch) >> MYR_STRETCH_SHIFT) + 1u;
+    uint row = MYR_TARGET_PAGE.details + 2u * slot;
+    myr_rows[MYR_TARGET_PAGE.places + slot] = uvec4(floatBitsToUint(value.position), tag);
+    myr_rows[row] = uvec4(floatBitsToUint(value.scale), packUnorm4x8(value.color));
+    myr_rows[row + 1u] = floatBitsToUint(value.rotation);
 }
 
 void myr_write(uint slot, MyrSlot value) {

@@ -40,8 +40,12 @@ typedef float myr_mat4[4][4];
 #define MYR_FORMAT_MASK 3u
 
 /* Packing; docs/architecture.md draws the records. */
-#define MYR_HIDDEN 0x80000000u              /* in the id's word */
-#define MYR_INVALID 0x40000000u             /* there too, for what a compute shader broke */
+#define MYR_HIDDEN 0x80000000u   /* in the tag */
+#define MYR_PRECISE 0x40000000u  /* full or affine: the position has a low part */
+#define MYR_INVALID 0x40000000u  /* plain: a compute shader broke it */
+#define MYR_MIRRORED 0x20000000u /* plain; the bits below hold the stretch */
+#define MYR_ID_MASK 0x3fffffffu
+#define MYR_STRETCH_SHIFT 2u
 #define MYR_LOW_UNIT 1.8189894035458565e-12 /* 2^-39 of the high part of a position */
 #define MYR_WINDOW_BITS 8u                  /* a compact cell's origin lies on this many steps */
 #define MYR_COMPACT_TURN 722.6631           /* 511 / sqrt(1/2) */
@@ -59,21 +63,23 @@ typedef float myr_mat4[4][4];
 #define MYR_SET_LODS 512u
 #define MYR_SEGMENT_OCCLUSION 1024u
 #define MYR_SET_ELABORATE (MYR_SET_FADES | MYR_SET_THINS | MYR_SET_LODS | MYR_SEGMENT_OCCLUSION)
-#define MYR_DRAW_MIRRORED 2048u
+#define MYR_DRAW_MIRRORED 2048u /* a set has it if its parent mirrors */
 #define MYR_DRAW_LOD_SHIFT 16u
 
 /* myr_gpu_view.flags */
 #define MYR_VIEW_PARALLEL 1u
 #define MYR_VIEW_LOD_PARALLEL 2u
 
-/* A job is a work group's share: a page to test, or a cell's pages that are visible whole. */
+/* A job is a work group's share of a segment: pages to test, or pages that are visible whole. */
+#define MYR_TESTED_PAGES 4u
+#define MYR_WHOLE_PAGES 16u
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX 16u
-#define MYR_COUNT_WORDS 32u   /* a job's 16-bit count for each bin */
-#define MYR_KEY_WORDS 64u     /* its byte for each instance */
-#define MYR_SCRATCH_WORDS 96u /* those together */
-#define MYR_JOB_WORDS 2u      /* segment << 16 | page, and where its list of whole pages is, or 0 */
-#define MYR_HISTORY_WORDS 8u  /* a page's bit for each instance */
+#define MYR_JOBS_PER_SUM_ROW 8u /* the fewest, over all levels of the sums */
+#define MYR_COUNT_WORDS 32u     /* a job's 16-bit count for each bin */
+#define MYR_KEY_WORDS 256u      /* its byte for each instance */
+#define MYR_SCRATCH_WORDS 288u  /* those together */
+#define MYR_HISTORY_WORDS 8u    /* a page's bit for each instance */
 
 #define MYR_THINNING_BAND 0.25 /* ranks this much above the kept share are fading out */
 
@@ -95,7 +101,7 @@ typedef float myr_mat4[4][4];
 #define MYR_TALLY_INVALID 4u
 #define MYR_TALLY_WORDS 5u
 
-/* Storage bindings of the library's own passes. The last three each serve one pass. */
+/* Storage bindings of the library's own passes. The last four each serve one pass. */
 #define MYR_BIND_RECORDS 0
 #define MYR_BIND_PAGES 1
 #define MYR_BIND_SETS 2
@@ -104,23 +110,25 @@ typedef float myr_mat4[4][4];
 #define MYR_BIND_TALLY 5
 #define MYR_BIND_HISTORY 6
 #define MYR_BIND_PYRAMID 7
+#define MYR_BIND_PARTS 6
 #define MYR_BIND_RESULTS 7
 #define MYR_BINDINGS 8
 
-#define MYR_PATCH_WORDS 3u  /* target, source, count */
+#define MYR_PATCH_WORDS 2u /* the target; the source above the count */
+#define MYR_PATCH_COUNT_BITS 10u
 #define MYR_PATCH_MOST 512u /* words for one work group */
 
 MYR_STRUCT(myr_gpu_page) {
-    myr_u32 transforms; /* the 16-byte row of the first record */
-    myr_u32 stride;     /* plain: rows between a record's rows; compact: the row of the ids */
-    myr_u32 custom;     /* the first index in the buffer seen as an array of the custom struct */
-    myr_u32 previous;
-    myr_ivec3 window; /* compact: the cell's origin; plain: x counts the set's earlier pages */
-    myr_u32 count;    /* plain: in the first page, and for the whole set */
-    myr_vec3 least;   /* of the positions */
-    float stretch;    /* the most that any instance lengthens a vector */
+    myr_u32 places;    /* the 16-byte row where that column starts */
+    myr_u32 count;     /* plain: in the first page, and for the whole set */
+    float stretch;     /* the most that any instance lengthens a vector */
+    myr_u32 irregular; /* it may hold hidden or mirrored instances */
+    myr_ivec3 window;  /* compact: the cell's origin; plain: x counts the set's earlier pages */
+    myr_u32 details;   /* a row, as `places` is */
+    myr_vec3 least;    /* of the positions */
+    myr_u32 custom;    /* the first index in the buffer seen as an array of the custom struct */
     myr_vec3 most;
-    myr_u32 unused;
+    myr_u32 previous;
 };
 
 /* A stored position p is at basis * (p - anchor) from the frame's origin. */
@@ -136,7 +144,8 @@ MYR_STRUCT(myr_gpu_space) {
 MYR_STRUCT(myr_gpu_set) {
     myr_gpu_space space, previous_space;
     float reach; /* from the pivot, with the model's margin and the most growth */
-    float margin, lod_radius, draw_distance;
+    float margin, draw_distance;
+    myr_u32 flags;
     myr_vec3 center;
     float radius;
     myr_vec3 half_size;
@@ -144,11 +153,21 @@ MYR_STRUCT(myr_gpu_set) {
     myr_vec3 growth;
     float thin_start, thin_falloff, thin_least;
     float lod_reach; /* without margin and growth */
-    float cross_fade;
-    myr_u32 lod_count, flags, number;
+    float lod_radius, cross_fade;
+    myr_u32 lod_count, number;
+    myr_u32 first_part;
     myr_u32 first_page, capacity; /* of a GPU-written set */
-    float unused[3];
+    float unused[2];
     float lod_thresholds[8];
+};
+
+/* One sub-mesh at one LOD. The GPU makes it a draw for each class of survivors, or two if it is
+ * packed. */
+MYR_STRUCT(myr_gpu_part) {
+    myr_u32 index_count, first_index, base_vertex, vertex_offset;
+    myr_u32 packing; /* the copies << 16 | the vertices in each */
+    myr_u32 number;
+    myr_u32 lod, resident_lod; /* as the host counts; and without the missing ones */
 };
 
 /* What every instance needs comes first, to share a cache line. */
@@ -157,6 +176,8 @@ MYR_STRUCT(myr_gpu_view) {
     myr_u32 plane_count;
     myr_vec3 lod_eye;
     myr_u32 flags;
+    myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
+    float unused_a, unused_b;
     float lod_scale;   /* on switch distances */
     float error_scale; /* from an error to the distance at which it is allowed */
     float least_size;  /* the radius that is dropped at distance 1 */
@@ -174,47 +195,27 @@ MYR_STRUCT(myr_gpu_view) {
 /* The rest travel as plain words: see MYR_LOAD in pass.glsl. */
 #define MYR_FIELD(name) myr_u32 name;
 
-/* The pages of one set that one view takes from one block. */
+/* The pages of one set that one view takes from one block. Each of its ranges ends where the next
+ * segment's starts, and one more segment follows the last. Buckets sort squared distances between
+ * two powers of two, which are given as a float's exponents. An order is where to write the draws
+ * for one part and class of survivors, or ~0. */
 #define MYR_SEGMENT_FIELDS(FIELD)                                                                  \
-    FIELD(set)                                                                                     \
-    FIELD(view)                                                                                    \
-    FIELD(flags)                                                                                   \
-    FIELD(first_job)                                                                               \
-    FIELD(job_count)                                                                               \
+    FIELD(view_and_set)  /* 16 bits each */                                                        \
+    FIELD(range_and_job) /* the farthest and nearest exponents, 8 bits each; the first job */      \
+    FIELD(first_tested)  /* in the page numbers */                                                 \
+    FIELD(first_whole)                                                                             \
     FIELD(list)                                                                                    \
-    FIELD(list_capacity)                                                                           \
-    FIELD(sums)                                                                                    \
-    FIELD(first_order)                                                                             \
-    FIELD(order_count)                                                                             \
-    FIELD(bucket_count)                                                                            \
-    FIELD(nearest)                                                                                 \
-    FIELD(farthest)
-#define MYR_SEGMENT_WORDS 13u
+    FIELD(first_order)
+#define MYR_SEGMENT_WORDS 6u
 
 MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
-
-/* What to draw for one class of a segment's survivors. The GPU makes it a draw, or two if the
- * mesh is packed. `packing` is the copies << 16 | the vertices in each. */
-#define MYR_ORDER_FIELDS(FIELD)                                                                    \
-    FIELD(draw)                                                                                    \
-    FIELD(first_bin)                                                                               \
-    FIELD(index_count)                                                                             \
-    FIELD(first_index)                                                                             \
-    FIELD(base_vertex)                                                                             \
-    FIELD(vertex_offset)                                                                           \
-    FIELD(packing)                                                                                 \
-    FIELD(number)                                                                                  \
-    FIELD(flags)
-#define MYR_ORDER_WORDS 9u
-
-MYR_STRUCT(myr_gpu_order){MYR_ORDER_FIELDS(MYR_FIELD)};
 
 /* A pass's uniforms. Most are word offsets: into the plan, the tally and the results. */
 #define MYR_PASS_FIELDS(FIELD)                                                                     \
     FIELD(segments)                                                                                \
     FIELD(orders)                                                                                  \
-    FIELD(jobs)                                                                                    \
-    FIELD(wholes)                                                                                  \
+    FIELD(jobs)  /* 16 bits each: its segment */                                                   \
+    FIELD(pages) /* 16 bits each */                                                                \
     FIELD(job_count)                                                                               \
     FIELD(first_job)                                                                               \
     FIELD(sums)                                                                                    \

@@ -9,7 +9,8 @@ layout(std430, binding = MYR_BIND_SCRATCH) readonly buffer Staged { uint staged[
 
 void main() {
     uint at = load_pass().jobs + gl_WorkGroupID.x * MYR_PATCH_WORDS;
-    uint to = staged[at], from = staged[at + 1u], count = min(staged[at + 2u], MYR_PATCH_MOST);
+    uint to = staged[at], from = staged[at + 1u] >> MYR_PATCH_COUNT_BITS;
+    uint count = staged[at + 1u] % (1u << MYR_PATCH_COUNT_BITS);
     for (uint k = gl_LocalInvocationID.x; k < count; k += LANES)
         target[to + k] = staged[from + k];
 }

@@ -13,10 +13,10 @@ layout(std430, binding = MYR_SETS_BINDING) readonly buffer MyrSets { myr_gpu_set
 struct MyrStored {
     vec3 high, low; // the position is their sum
     mat3 columns;   // affine: the basis; otherwise the first is the scale
-    uvec4 turn;     // the rotation, still packed; plain: x is its row
+    uvec4 turn;     // the rotation, still packed
     float stretch;
-    bool mirrored;
-    uint color, tag;
+    bool mirrored, hidden, invalid;
+    uint color, id;
 };
 
 // PCG-RXS-M-XS, from Jarzynski and Olano, "Hash Functions for GPU Rendering" (2020).
@@ -44,56 +44,55 @@ void myr_take_scale(inout MyrStored stored, vec3 scale) {
     stored.mirrored = (scale.x < 0.0) != ((scale.y < 0.0) != (scale.z < 0.0));
 }
 
+// What a record's first row says of its position. A precise one is within 2^-24 of that.
+void myr_coarse_position(uint flags, uint set, myr_gpu_page page, uvec4 place, out vec3 high, out vec3 low) {
+    high = uintBitsToFloat(place.xyz);
+    low = vec3(0.0);
+    if ((flags & MYR_FORMAT_MASK) == MYR_COMPACT) {
+        ivec3 window = page.window << MYR_WINDOW_BITS & 0xffff;
+        ivec3 steps = myr_signed_halves(place.x, place.y) & 0xffff;
+        ivec3 laps = (page.window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
+        high = vec3(laps) * (65536.0 * myr_sets[set].step);
+        low = vec3(steps) * myr_sets[set].step;
+    }
+}
+
 MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
     MyrStored stored;
-    stored.columns = mat3(0.0);
-    stored.turn = uvec4(0u);
     uint format = flags & MYR_FORMAT_MASK;
-    uint row = page.transforms, stride = page.stride;
-    if (format == MYR_FULL) {
-        row += 3u * index;
-        uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u];
-        stored.high = uintBitsToFloat(a.xyz);
-        stored.low = vec3(myr_signed_halves(c.x, c.y)) * MYR_LOW_UNIT * stored.high;
-        stored.color = a.w;
-        stored.tag = b.w;
-        myr_take_scale(stored, uintBitsToFloat(b.xyz));
-        stored.turn = c;
-    } else if (format == MYR_COMPACT) {
-        uvec4 a = myr_rows[row + index];
-        ivec3 window = page.window << MYR_WINDOW_BITS & 0xffff;
-        ivec3 steps = myr_signed_halves(a.x, a.y) & 0xffff;
-        ivec3 laps = (page.window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
-        stored.high = vec3(laps) * (65536.0 * myr_sets[set].step);
-        stored.low = vec3(steps) * myr_sets[set].step;
-        stored.color = a.w;
-        stored.tag = myr_rows[stride + (index >> 2)][index & 3u];
-        uint size = a.y >> 16 & 0x1fffu;
+    uvec4 place = myr_rows[page.places + index];
+    myr_coarse_position(flags, set, page, place, stored.high, stored.low);
+    stored.columns = mat3(0.0);
+    stored.turn = place;
+    uint tag = place.w;
+    if (format == MYR_COMPACT) {
+        tag = myr_rows[page.details + (index >> 2)][index & 3u];
+        stored.color = place.w;
+        uint size = place.y >> 16 & 0x1fffu;
         size = size == 0u ? 0u : size + (MYR_COMPACT_EXPONENT << 8) << 15;
-        vec3 scale = uintBitsToFloat(uvec3(a.y << 2, a.y << 1, a.y) & 0x80000000u | size);
-        myr_take_scale(stored, scale);
-        stored.turn = a;
-    } else if (format == MYR_PLAIN) {
-        uvec4 a = myr_rows[row + index], b = myr_rows[row + index + stride];
-        stored.high = uintBitsToFloat(a.xyz);
-        stored.low = vec3(0.0);
-        stored.color = a.w;
-        stored.tag = b.w;
-        myr_take_scale(stored, uintBitsToFloat(b.xyz));
-        stored.turn.x = row + index + 2u * stride;
+        myr_take_scale(stored, uintBitsToFloat(uvec3(place.y << 2, place.y << 1, place.y) & 0x80000000u | size));
     } else {
-        row += 4u * index;
-        uvec4 a = myr_rows[row], b = myr_rows[row + 1u], c = myr_rows[row + 2u], d = myr_rows[row + 3u];
-        stored.high = uintBitsToFloat(a.xyz);
-        stored.low = vec3(myr_signed_halves(c.w, d.w)) * MYR_LOW_UNIT * stored.high;
+        uint row = page.details + (format == MYR_AFFINE ? 3u : 2u) * index;
+        uvec4 a = myr_rows[row], b = myr_rows[row + 1u];
+        uvec2 low_bits = b.xy;
         stored.color = a.w;
-        stored.tag = b.w;
-        stored.columns = mat3(uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz), uintBitsToFloat(d.xyz));
-        mat3 gram = transpose(stored.columns) * stored.columns;
-        vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
-        stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
-        stored.mirrored = determinant(stored.columns) < 0.0;
+        stored.turn = b;
+        myr_take_scale(stored, uintBitsToFloat(a.xyz));
+        if (format == MYR_AFFINE) {
+            uvec4 c = myr_rows[row + 2u];
+            low_bits = uvec2(b.w, c.w);
+            stored.columns = mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz));
+            mat3 gram = transpose(stored.columns) * stored.columns;
+            vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+            stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
+            stored.mirrored = determinant(stored.columns) < 0.0;
+        }
+        if (format != MYR_PLAIN && (tag & MYR_PRECISE) != 0u)
+            stored.low = vec3(myr_signed_halves(low_bits.x, low_bits.y)) * MYR_LOW_UNIT * stored.high;
     }
+    stored.hidden = (tag & MYR_HIDDEN) != 0u;
+    stored.invalid = format == MYR_PLAIN && (tag & MYR_INVALID) != 0u;
+    stored.id = format == MYR_PLAIN ? uint(page.window.x) * MYR_PAGE_SIZE + index : tag & MYR_ID_MASK;
     return stored;
 }
 
@@ -111,7 +110,7 @@ mat3 myr_basis(uint flags, MyrStored stored) {
         turn = (bits.z & 0x40000000u) != 0u ? turn.wxyz : turn;
         turn = (bits.z & 0x80000000u) != 0u ? turn.zwxy : turn;
     } else if (format == MYR_PLAIN) {
-        turn = uintBitsToFloat(myr_rows[bits.x]);
+        turn = uintBitsToFloat(bits);
     } else {
         return stored.columns;
     }

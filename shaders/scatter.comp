@@ -1,24 +1,26 @@
 // The second cull pass: a counting sort of the survivors into the visible list, by bin, then job,
-// then place in the page. A segment's first work group also writes its draws.
+// then page, then place in the page. A segment's first work group also writes its draws.
+#define LEFT_OUT MYR_SET_FADES
 #include "plan.glsl"
 
+layout(std430, binding = MYR_BIND_PARTS) readonly buffer Parts { myr_gpu_part parts[]; };
 layout(std430, binding = MYR_BIND_RESULTS) writeonly buffer Results { uint results[]; };
 
 #define BIN (LANE % MYR_BINS)
 #define QUARTER (LANE / MYR_BINS)
 
-shared uint totals[MYR_BINS];               // of the segment
+shared uint totals[MYR_BINS];                           // of the segment
 shared uint bin_starts[MYR_BINS], job_starts[MYR_BINS]; // in the list
-shared uint earlier[4][MYR_BINS];           // in the segment's earlier jobs, by level of the sums
-shared uint members[MYR_HISTORY_WORDS][MYR_BINS]; // a bit for each instance in the bin
-shared uint whole_pages[MYR_CELL_PAGES + 1u];
-shared uint whole_bin;
+shared uint earlier[4][MYR_BINS];                       // in its earlier jobs, by level of the sums
+shared uint page_counts[MYR_TESTED_PAGES - 1u][MYR_BINS];
+shared uint members[MYR_TESTED_PAGES][MYR_HISTORY_WORDS][MYR_BINS]; // a bit for each instance
+shared uint whole_keys[MYR_WHOLE_PAGES], whole_offsets[MYR_WHOLE_PAGES];
 
 // Each quarter of the work group reads one level, so that all the loads fly at once.
 void read_sums(uint level) {
-    uint index = job - segment.first_job, size = segment.job_count, row = segment.first_job;
+    uint index = job - first_job, size = job_count, row = first_job;
     for (uint below = 0u; below < level; below++) {
-        row = below == 0u ? segment.sums : row + size;
+        row = below == 0u ? first_sum_row() : row + size;
         index /= MYR_SUM_RADIX;
         size = size > MYR_SUM_RADIX ? (size + MYR_SUM_RADIX - 1u) / MYR_SUM_RADIX : 0u;
     }
@@ -54,7 +56,7 @@ void find_starts() {
         for (uint bin = 0u; bin < MYR_BINS - 1u; bin++)
             start += bin < BIN ? totals[bin] : 0u;
     } else {
-        start += segment.list_capacity;
+        start = pass.lists + next_segment.list;
         for (uint bin = 0u; bin < MYR_BINS; bin++)
             start -= bin < BIN ? 0u : totals[bin];
     }
@@ -66,7 +68,7 @@ uint count_between(uint first_bin, uint last_bin) {
     return bin_starts[last_bin] + totals[last_bin] - bin_starts[first_bin];
 }
 
-void write_draw(myr_gpu_order order, uint draw, uint list, uint instances, uint meshes) {
+void write_draw(myr_gpu_part part, uint draw, uint draw_flags, uint list, uint instances, uint meshes) {
     uint at = pass.draws + draw * MYR_DRAW_WORDS;
 #ifdef ATTRIBUTES
     uint base_instance = list;
@@ -75,10 +77,10 @@ void write_draw(myr_gpu_order order, uint draw, uint list, uint instances, uint 
 #endif
     uvec3 lod_eye = floatBitsToUint(VIEW.lod_eye);
     uint words[MYR_DRAW_WORDS] = uint[](
-        order.index_count * meshes, meshes > 0u ? instances : 0u, order.first_index, order.base_vertex, base_instance,
+        part.index_count * meshes, meshes > 0u ? instances : 0u, part.first_index, part.base_vertex, base_instance,
         lod_eye.x, lod_eye.y, lod_eye.z,
-        list, order.base_vertex, order.packing, order.vertex_offset,
-        segment.set, order.flags, order.number, at);
+        list, part.base_vertex, part.packing, part.vertex_offset,
+        set, draw_flags, part.number, at);
     for (uint k = 0u; k < MYR_DRAW_WORDS; k++)
         results[at + k] = words[k];
 }
@@ -90,28 +92,57 @@ void tally_triangles(uint instances, uint each) {
     atomicAdd(tally[VIEW.tally + MYR_TALLY_TRIANGLES + 1u], high + uint(before + low < before));
 }
 
-// A packed mesh takes two draws: its full packs, and one shortened pack of the rest.
+// Orders run by part, then fading or not, then mirrored or not. A packed mesh takes two draws: its
+// full packs, and one shortened pack of the rest.
+void follow_order(uint index) {
+    uint variant_bits = uint(has(MYR_SET_MIRRORS)) + uint(has(MYR_SET_FADES));
+    uint variant = index & (1u << variant_bits) - 1u, draw = plan[pass.orders + segment.first_order + index];
+    myr_gpu_part part = parts[SET.first_part + (index >> variant_bits)];
+    if (draw == ~0u)
+        return;
+    bool mirrored = has(MYR_SET_MIRRORS) && variant % 2u == 1u;
+    uint draw_flags = (mirrored ? flags ^ MYR_DRAW_MIRRORED : flags) | part.lod << MYR_DRAW_LOD_SHIFT;
+    uint first_bin = ((part.resident_lod << variant_bits) + variant) * bucket_count();
+    uint list = bin_starts[first_bin], count = count_between(first_bin, first_bin + bucket_count() - 1u);
+#ifdef ATTRIBUTES
+    part.packing = 1u << 16;
+#endif
+    uint copies = part.packing >> 16;
+    write_draw(part, draw, draw_flags, list, count / copies, copies);
+    if (copies > 1u)
+        write_draw(part, draw + 1u, draw_flags, list + count - count % copies, 1u, count % copies);
+    if (VIEW.tally != ~0u)
+        tally_triangles(count, part.index_count / 3u);
+}
+
 void write_draws() {
-    for (uint k = LANE; k < segment.order_count; k += MYR_PAGE_SIZE) {
-        myr_gpu_order order = load_order(segment.first_order + k);
-        uint list = bin_starts[order.first_bin], copies = order.packing >> 16;
-        uint count = count_between(order.first_bin, order.first_bin + segment.bucket_count - 1u);
-        write_draw(order, order.draw, list, count / copies, copies);
-        if (copies > 1u)
-            write_draw(order, order.draw + 1u, list + count - count % copies, 1u, count % copies);
-        if (VIEW.tally != ~0u)
-            tally_triangles(count, order.index_count / 3u);
-    }
+    for (uint k = LANE; k < next_segment.first_order - segment.first_order; k += MYR_PAGE_SIZE)
+        follow_order(k);
     if (LANE == 0u && VIEW.tally != ~0u)
         atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], count_between(0u, MYR_BINS - 1u));
 }
 
-void write_member(uint bin, uint fade) {
-    uint at = job_starts[bin] + uint(bitCount(members[LANE / 32u][bin] & (1u << LANE % 32u) - 1u));
-    for (uint word = 0u; word < MYR_HISTORY_WORDS - 1u; word++)
-        at += word < LANE / 32u ? uint(bitCount(members[word][bin])) : 0u;
+void enrol(uint p, uint key) {
+    if (key != 0u)
+        atomicOr(members[p][LANE / 32u][key % KEY_FADING - 1u], 1u << LANE % 32u);
+    if (has(MYR_SET_FADES) && key >= KEY_FADING)
+        atomicOr(members[p][LANE / 32u][key % KEY_FADING - 1u + bins_per_lod()], 1u << LANE % 32u);
+}
+
+uint members_before(uint p, uint end_word, uint bin) {
+    uint count = 0u;
+    for (uint word = 0u; word < MYR_HISTORY_WORDS; word++)
+        count += word < end_word ? uint(bitCount(members[p][word][bin])) : 0u;
+    return count;
+}
+
+void write_member(uint p, uint page, uint bin, uint fade) {
+    uint at = job_starts[bin] + members_before(p, LANE / 32u, bin);
+    at += uint(bitCount(members[p][LANE / 32u][bin] & (1u << LANE % 32u) - 1u));
+    for (uint before = 0u; before < p; before++)
+        at += page_counts[before][bin];
 #ifdef ATTRIBUTES
-    MyrStored stored = load_instance();
+    MyrStored stored = load_instance(page, LANE);
     mat4 matrix = mat4(basis_of(stored));
     matrix[3].xyz = position_of(stored);
     for (uint k = 0u; k < 16u; k++)
@@ -122,56 +153,70 @@ void write_member(uint bin, uint fade) {
 #endif
 }
 
-void write_instance(uint key) {
-    uint bin = key % KEY_FADING - 1u, fade = 0u;
+void write_instance(uint p, uint key) {
+    uint page = page_at(p), bin = key % KEY_FADING - 1u, fade = 0u;
     if (has(MYR_SET_FADES) && key >= KEY_FADING) {
-        MyrStored stored = load_instance();
+        MyrStored stored = load_instance(page, LANE);
         precise float stretch = stored.stretch * SPACE.stretch;
         float past = past_switch(bin / bins_per_lod() + 1u, position_of(stored), stretch);
         fade = uint(clamp(past / SET.cross_fade * MYR_FADE_STEPS, 1.0, MYR_FADE_STEPS - 1.0));
-        write_member(bin + bins_per_lod(), fade);
+        write_member(p, page, bin + bins_per_lod(), fade);
         fade |= MYR_FADE_OUT;
     }
-    write_member(bin, fade);
+    write_member(p, page, bin, fade);
+}
+
+uint whole_count(uint key) {
+    return key % 0x10000u / MYR_BINS;
+}
+
+// How many instances the job's earlier pages put in this page's bin.
+uint whole_offset(uint key) {
+    uint offset = 0u;
+    for (uint p = 0u; p < MYR_WHOLE_PAGES; p++)
+        offset += p < LANE && (whole_keys[p] ^ key) % MYR_BINS == 0u ? whole_count(whole_keys[p]) : 0u;
+    return offset;
 }
 
 void write_whole_pages() {
-    uint at = job_starts[whole_bin] + LANE;
-    for (uint k = 1u; k <= whole_pages[0] >> 16; k++) {
-        uint count = whole_pages[k] & 0xffffu;
-        if (LANE < count)
-            results[at] = whole_pages[k] >> 16 << MYR_PAGE_BITS | LANE;
-        at += count;
+    for (uint p = 0u; p < MYR_WHOLE_PAGES; p++) {
+        uint key = whole_keys[p];
+        if (LANE < whole_count(key))
+            results[job_starts[key % MYR_BINS] + whole_offsets[p] + LANE] = key >> 16 << MYR_PAGE_BITS | LANE;
     }
 }
 
 void main() {
-    load_job();
-    uint key = bitfieldExtract(scratch[keys_at() + BIN], int(8u * QUARTER), 8);
-    uint own_counts = scratch[counts_at(job) + BIN / 2u];
-    // This may read past the list's end, but not past the plan's.
-    if (wholes != 0u && LANE <= MYR_CELL_PAGES)
-        whole_pages[LANE] = plan[wholes + LANE];
-    read_sums(QUARTER);
-    members[QUARTER][BIN] = members[QUARTER + 4u][BIN] = 0u;
-    if (wholes != 0u && bitfieldExtract(own_counts, int(16u * (BIN % 2u)), 16) != 0u)
-        whole_bin = BIN;
+    for (uint word = 0u; word < MYR_HISTORY_WORDS; word++)
+        members[QUARTER][word][BIN] = 0u;
     barrier();
 
-    if (key != 0u)
-        atomicOr(members[LANE / 32u][key % KEY_FADING - 1u], 1u << LANE % 32u);
-    if (has(MYR_SET_FADES) && key >= KEY_FADING)
-        atomicOr(members[LANE / 32u][key % KEY_FADING - 1u + bins_per_lod()], 1u << LANE % 32u);
+    load_job();
+    uint keys = scratch[keys_at() + LANE];
+    read_sums(QUARTER);
+    for (uint p = 0u; p < MYR_TESTED_PAGES; p++)
+        enrol(p, whole ? 0u : keys >> 8u * p & 0xffu);
+    if (whole && LANE < MYR_WHOLE_PAGES)
+        whole_keys[LANE] = keys;
+    barrier();
+
     if (QUARTER == 3u)
         find_starts();
+    else if (!whole)
+        page_counts[QUARTER][BIN] = members_before(QUARTER, MYR_HISTORY_WORDS, BIN);
+    else if (LANE < MYR_WHOLE_PAGES)
+        whole_offsets[LANE] = whole_offset(keys);
     barrier();
 
-    if (job == segment.first_job)
+    if (job == first_job)
         write_draws();
-    if (wholes != 0u)
+    if (whole) {
         write_whole_pages();
-    if (key != 0u)
-        write_instance(key);
+    } else {
+        for (uint p = 0u; p < MYR_TESTED_PAGES; p++)
+            if ((keys >> 8u * p & 0xffu) != 0u)
+                write_instance(p, keys >> 8u * p & 0xffu);
+    }
     // The sums alternate between two areas, so clearing them takes no pass of its own.
     for (uint k = gl_GlobalInvocationID.x; k < pass.stale_count; k += gl_NumWorkGroups.x * MYR_PAGE_SIZE)
         tally[pass.stale_sums + k] = 0u;

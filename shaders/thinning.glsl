@@ -5,7 +5,7 @@
 float myr_rank(uint flags, MyrStored stored) {
     uvec3 bits = floatBitsToUint(stored.high) ^ floatBitsToUint(stored.low + 0.0);
     uint hash = (flags & MYR_SET_THIN_BY_ID) != 0u
-                    ? myr_hash(stored.tag)
+                    ? myr_hash(stored.id)
                     : myr_hash(bits.x + myr_hash(bits.y + myr_hash(bits.z)));
     return float(hash >> 8) / 16777216.0;
 }

@@ -35,8 +35,8 @@ MyrInstance myr_instance() {
     instance.position = myr_place(space, flags, stored.high, stored.low);
     instance.basis = myr_turn(space, flags, myr_basis(flags, stored));
     instance.color = unpackUnorm4x8(stored.color);
-    instance.id = stored.tag;
-    instance.pick = uvec2(set, stored.tag);
+    instance.id = stored.id;
+    instance.pick = uvec2(set, stored.id);
     instance.set_number = myr_sets[set].number;
     instance.part_number = myr_draw_owner.z;
     instance.lod = flags >> MYR_DRAW_LOD_SHIFT;

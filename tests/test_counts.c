@@ -61,9 +61,12 @@ TEST(more_than_one_storage_block_holds) {
     assert_int_equal(spy.multi_draws, 3);
 }
 
-/* Compact instances too far apart to share a cell take a page, and so a work group, each. */
-TEST(more_than_one_dispatch_axis_holds) {
+/* Compact instances too far apart to share a cell take a page each. These fill two blocks, and
+ * testing the first one's takes more scratch than the least storage block holds. */
+TEST(more_pages_than_one_dispatch_takes_hold) {
     enum { SIDE = 260, COUNT = SIDE * SIDE };
+    spy.least_limits = true;
+    rig_reopen((myr_context_desc){0});
     vec3 *positions = allocate(COUNT, sizeof *positions);
     for (int i = 0; i < COUNT; i++) {
         const div_t at = div(i, SIDE);
@@ -74,6 +77,7 @@ TEST(more_than_one_dispatch_axis_holds) {
     free(positions);
     eye from = standard_eye();
     from.camera.no_culling = true;
+    from.camera.min_pixels = 1e-6f;
     assert_each_drawn_once(&from, COUNT);
     assert_int_equal(spy.multi_draws, 3);
 }
@@ -276,7 +280,7 @@ int test_counts(void) {
     const struct CMUnitTest counts[] = {
         RIGGED(a_hundred_then_none_then_one),
         RIGGED(more_than_one_storage_block_holds),
-        RIGGED(more_than_one_dispatch_axis_holds),
+        RIGGED(more_pages_than_one_dispatch_takes_hold),
         RIGGED(coincident_quads_give_identical_frames),
         RIGGED(the_same_calls_give_the_same_order),
         RIGGED(near_instances_are_drawn_first),

@@ -76,7 +76,7 @@ typedef struct myriad_options {
     myr_storage storage;
     myr_thinning thinning;
     uint32_t views; /* 0: 1. The others are shadow cascades, and are culled but not drawn */
-    bool occlusion, no_culling, full_detail, attributes;
+    bool occlusion, no_culling, full_detail, attributes, workers;
 } myriad_options;
 
 typedef struct myriad_method {

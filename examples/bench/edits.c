@@ -9,19 +9,24 @@ typedef struct live {
     const bench *run;
     scene world;
     myriad_method *way;
+    myr_instance *handles;
     rng random;
 } live;
 
-static void open_live(live *self, const bench *run, size_t times, myr_storage storage) {
+static void open_live(live *self, const bench *run, size_t times, myriad_options with) {
     settings options = run->options;
     options.count = (options.count ? options.count : 1 << 20) * times;
     *self = (live){run, scene_create("sparse", &options), .random = {options.seed}};
-    self->way = myriad_create(run, &self->world, (myriad_options){.storage = storage});
+    self->way = myriad_create(run, &self->world, with);
+    self->handles = allocate(self->world.count, sizeof *self->handles);
+    for (uint32_t id = 0; id < self->world.count; id++)
+        myr_set_handle(self->way->myr, self->way->sets[0], id, &self->handles[id]);
 }
 
 static void close_live(live *self) {
     self->way->base.destroy(&self->way->base);
     scene_destroy(&self->world);
+    free(self->handles);
 }
 
 static myr_model model_of(const live *self) {
@@ -58,7 +63,7 @@ static double move_some(live *self, float step) {
     for (size_t i = 0; i < count; i++) {
         const uint32_t id = (uint32_t)(random_bits(&self->random) % self->world.count);
         float *position = self->world.things[id].position;
-        myr_set_handle(self->way->myr, self->way->sets[0], id, &handles[i]);
+        handles[i] = self->handles[id];
         for (int k = 0; k < 3; k++)
             positions[i][k] = position[k] =
                 remainderf(position[k] + random_between(&self->random, -step, step), 2048);
@@ -97,16 +102,19 @@ static double ray_us(live *self) {
     return median(times, COUNT_OF(times)) * 1e6;
 }
 
-/* The wall time to give every instance a new position and cull. `append` stands in if it is set. */
+/* The wall time to give every instance a new position and cull. `append` stands in if it is set.
+ * Each method starts from a tight array of what it takes. */
 static double move_all_ms(live *self, method *append) {
-    const myr_instances positions = {self->world.count,
-                                     {self->world.things->position, sizeof(thing)}};
+    vec3 *moved = allocate(self->world.count, sizeof *moved);
+    const myr_instances positions = {self->world.count, {moved}};
     method *way = append ? append : &self->way->base;
     double times[11];
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         const camera eye = scene_camera(&self->world, &self->run->options, i);
-        for (size_t t = 0; t < self->world.count; t++)
+        for (size_t t = 0; t < self->world.count; t++) {
             self->world.things[t].position[0] += 0.1f;
+            glm_vec3_copy(self->world.things[t].position, moved[t]);
+        }
         const double start = seconds_now();
         if (append)
             baseline_upload(append, &self->world);
@@ -116,6 +124,7 @@ static double move_all_ms(live *self, method *append) {
         glFinish();
         times[i] = seconds_now() - start;
     }
+    free(moved);
     return median(times, COUNT_OF(times)) * 1e3;
 }
 
@@ -155,7 +164,12 @@ static double worst_streaming_ms(live *self, myr_format format) {
 
 static void run_moves(const bench *run) {
     live self;
-    open_live(&self, run, 1, (myr_storage){0});
+    open_live(&self, run, 1, (myriad_options){.workers = true});
+    report_at_least("bulk add, full, with 8 threads", add_rate(&self, MYR_FORMAT_FULL), "M/s", 20);
+    report_at_least("bulk add, compact, with 8 threads", add_rate(&self, MYR_FORMAT_COMPACT), "M/s",
+                    20);
+    close_live(&self);
+    open_live(&self, run, 1, (myriad_options){0});
     report_at_least("bulk add, full", add_rate(&self, MYR_FORMAT_FULL), "M/s", 20);
     report_at_least("bulk add, compact", add_rate(&self, MYR_FORMAT_COMPACT), "M/s", 20);
     report_at_most("streaming tiles of 100,000, full: worst frame",
@@ -167,7 +181,7 @@ static void run_moves(const bench *run) {
     report_figure("moving 10,000 to anywhere", move_ms(&self, 1024), "ms");
     report_figure("moving all of a sorted set, and culling", move_all_ms(&self, NULL), "ms");
     close_live(&self);
-    open_live(&self, run, 10, (myr_storage){0});
+    open_live(&self, run, 10, (myriad_options){0});
     report_at_most("ray query, in ten times as many", ray_us(&self), "us", 50);
     report_at_most("moving 10,000, in ten times as many, against in one", move_ms(&self, 1) / small,
                    "x", 2);
@@ -176,7 +190,7 @@ static void run_moves(const bench *run) {
 
 static void run_plain(const bench *run) {
     live self;
-    open_live(&self, run, 1, (myr_storage){MYR_FORMAT_PLAIN});
+    open_live(&self, run, 1, (myriad_options){.storage = {MYR_FORMAT_PLAIN}});
     method *append = baseline_append(&self.world, false);
     const double uploading = move_all_ms(&self, append);
     report_figure("uploading all matrices, and append", uploading, "ms");
@@ -186,7 +200,7 @@ static void run_plain(const bench *run) {
     const uint32_t count = (uint32_t)self.world.count;
     close_live(&self);
 
-    open_live(&self, run, 1, (myr_storage){.gpu_capacity = count});
+    open_live(&self, run, 1, (myriad_options){.storage.gpu_capacity = count});
     append = baseline_append(&self.world, false);
     check_depth(run, &self.world, append, &self.way->base, false);
     const GLuint writer =
@@ -206,7 +220,7 @@ static void run_plain(const bench *run) {
 /* Every frame 10,000 instances move: by up to 30 units, or on every fourth frame to anywhere. */
 static void run_churn(const bench *run) {
     live self;
-    open_live(&self, run, 1, (myr_storage){0});
+    open_live(&self, run, 1, (myriad_options){0});
     const timing fresh = measure_cull(run, &self.world, &self.way->base);
     myr_counters before, after;
     myr_stats(self.way->myr, &before);

@@ -4,6 +4,7 @@
 #include "bench_shaders.h"
 #include "common/cascades.h"
 #include "common/headless.h"
+#include "common/workers.h"
 
 static void cull(method *way, const camera *eye) {
     const myriad_method *self = (myriad_method *)way;
@@ -85,7 +86,8 @@ myriad_method *myriad_create(const bench *run, const scene *world, myriad_option
         .sets = allocate(world->set_count, sizeof(myr_set)),
     };
     myr_context_create(&(myr_context_desc){headless_get_proc,
-                                           {.on_error = die_on_error},
+                                           {.on_error = die_on_error,
+                                            .run_jobs = options.workers ? workers_run : NULL},
                                            .host_tracks_state = true},
                        &self->myr);
     for (uint32_t set = 0; set < world->set_count; set++) {

@@ -25,6 +25,7 @@ static inline uint32_t myr_lowest_bit(uint32_t bits) {
 }
 
 #define MYR_NONE UINT32_MAX
+#define MYR_CACHE_LINE 64u
 #define MYR_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MYR_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MYR_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -10,14 +10,17 @@ void myr_workspace_free(myr_device *device, myr_workspace *workspace) {
     myr_buffer_free(device, &workspace->tally);
 }
 
-myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs,
-                                 uint32_t sum_rows) {
+static uint32_t sum_words(uint32_t jobs) {
+    return jobs / MYR_JOBS_PER_SUM_ROW * MYR_BINS;
+}
+
+myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs) {
     MYR_TRY(myr_buffer_reserve(device, &workspace->scratch, (size_t)jobs * MYR_SCRATCH_WORDS * 4,
                                MYR_DISCARD, "myriad scratch"));
-    if (workspace->tally.name && sum_rows * MYR_BINS <= workspace->area_words)
+    if (workspace->tally.name && sum_words(jobs) <= workspace->area_words)
         return MYR_OK;
     const size_t front = (size_t)MYR_COUNTER_WORDS * 4;
-    MYR_TRY(myr_buffer_reserve(device, &workspace->tally, front + (size_t)sum_rows * MYR_BINS * 8,
+    MYR_TRY(myr_buffer_reserve(device, &workspace->tally, front + (size_t)sum_words(jobs) * 8,
                                MYR_KEEP_AND_ZERO, "myriad tally"));
     myr_buffer_zero(device, &workspace->tally, front, workspace->tally.size - front);
     workspace->area_words = (uint32_t)((workspace->tally.size - front) / 8 / MYR_BINS * MYR_BINS);
@@ -35,7 +38,7 @@ void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_j
     workspace->side ^= 1;
     pass.stale_sums = MYR_COUNTER_WORDS + workspace->side * workspace->area_words;
     pass.stale_count = workspace->stale_words;
-    workspace->stale_words = job->sum_rows * MYR_BINS;
+    workspace->stale_words = sum_words(pass.job_count);
 
     device->gl.BindBufferRange(GL_UNIFORM_BUFFER, 0, job->plan, 0,
                                MYR_PASS_VIEWS * sizeof(myr_gpu_view));
@@ -52,6 +55,7 @@ void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_j
     myr_device_dispatch(device, job->classify, &pass, job->groups, 1);
     /* The second bit is the one that makes stores wait for earlier draws that read the results. */
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
+    bind_storage(device, MYR_BIND_PARTS, job->parts);
     bind_storage(device, MYR_BIND_RESULTS, job->storage.results);
     myr_device_dispatch(device, job->scatter, &pass, job->groups, 1);
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT |

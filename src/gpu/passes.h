@@ -18,15 +18,14 @@ typedef struct myr_storage_names {
 
 typedef struct myr_cull_job {
     myr_storage_names storage;
-    GLuint plan, history, pyramid; /* the last two may be 0 */
+    GLuint plan, parts, history, pyramid; /* the last two may be 0 */
     myr_gpu_pass pass;
-    uint32_t groups, sum_rows;
+    uint32_t groups;
     myr_program classify, scatter; /* compiled */
 } myr_cull_job;
 
 void myr_workspace_free(myr_device *device, myr_workspace *workspace);
-myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs,
-                                 uint32_t sum_rows);
+myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs);
 
 /* Runs both passes, in a workspace reserved for them. Changes MYR_STATE_PASSES. */
 void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_job *job);

@@ -3,10 +3,11 @@
 #include <string.h>
 
 enum {
-    STAGED_WORDS = 1 << 17, /* at 4 words or more a patch, within any driver's dispatch limit */
+    STAGED_WORDS = 1 << 17, /* at 3 words or more a patch, within any driver's dispatch limit */
     PATCH_BYTES = 4 * MYR_PATCH_MOST,
     DIRECT_BYTES = 1 << 16, /* from here, a call of its own costs less than a second copy */
     DIRECT_PATCHES = 4,
+    ROW = 16,
 };
 
 myr_result myr_uploader_init(myr_device *device, myr_uploader *uploader, myr_buffer *scratch) {
@@ -46,7 +47,8 @@ void myr_upload_flush(myr_uploader *uploader) {
     } else {
         for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)
             myr_storage_write(device, uploader->target, patches[0] * sizeof *patches,
-                              uploader->words + patches[1], patches[2] * sizeof *patches);
+                              uploader->words + (patches[1] >> MYR_PATCH_COUNT_BITS),
+                              patches[1] % (1u << MYR_PATCH_COUNT_BITS) * sizeof *patches);
     }
     uploader->word_count = uploader->patch_count = 0;
 }
@@ -58,9 +60,11 @@ static void stage(myr_uploader *uploader, size_t offset, const void *data, size_
     uploader->patch_count++;
     uint32_t *patch = uploader->words + first_patch(uploader);
     patch[0] = (uint32_t)(offset / 4);
-    patch[1] = uploader->word_count;
-    patch[2] = words;
-    memcpy(uploader->words + uploader->word_count, data, size);
+    patch[1] = uploader->word_count << MYR_PATCH_COUNT_BITS | words;
+    if (size == ROW) /* the commonest by far, and so with no call */
+        memcpy(uploader->words + uploader->word_count, data, ROW);
+    else
+        memcpy(uploader->words + uploader->word_count, data, size);
     uploader->word_count += words;
 }
 
@@ -70,6 +74,8 @@ void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset,
         myr_storage_write(uploader->device, target, offset, data, size);
         return;
     }
+    if (size == 0)
+        return;
     if (target != uploader->target)
         myr_upload_flush(uploader);
     uploader->target = target;

@@ -2,7 +2,7 @@
 
 #include "space/cells.h"
 
-enum { ROW = 16, LOOK_AHEAD = 12 };
+enum { ROW = 16 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -131,48 +131,73 @@ static void upload_touch(myr_uploader *uploader, const myr_buffer *buffer, const
     }
 }
 
+/* Full pages that follow each other, both here and on the GPU, go up as one. */
+static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
+                         const myr_store *store) {
+    const myr_layout *layout = &store->layout;
+    const uint8_t *data = NULL;
+    size_t address = 0, size = 0;
+    for (const myr_page *page = store->changed; page; page = page->next_changed) {
+        if (!page->fresh || !lives_in(page, block))
+            continue;
+        if (page->count < page->capacity && store->gpu_capacity == 0) {
+            upload_touch(uploader, buffer, layout, page,
+                         (myr_touch){.count = page->count, .columns = MYR_ALL_COLUMNS});
+            continue;
+        }
+        const uint8_t *first = myr_page_at(layout, page, 0, 0);
+        if (size == 0 || first != data + size || address_of(layout, page, 0, 0) != address + size) {
+            myr_upload(uploader, buffer, address, data, size);
+            data = first;
+            address = address_of(layout, page, 0, 0);
+            size = 0;
+        }
+        size += page->capacity * instance_size(layout);
+    }
+    myr_upload(uploader, buffer, address, data, size);
+}
+
 void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
                                const myr_store *store) {
     const myr_buffer *buffer = &blocks->list.items[block].records.buffer;
-    for (const myr_page *page = store->changed; page; page = page->next_changed) {
-        const uint32_t count = store->gpu_capacity ? page->capacity : page->count;
-        if (page->fresh && lives_in(page, block))
+    upload_fresh(uploader, buffer, block, store);
+    for (size_t i = 0; store->swept && i < store->pages.count; i++) {
+        const myr_page *page = store->pages.items[i];
+        if (lives_in(page, block) && !page->fresh)
             upload_touch(uploader, buffer, &store->layout, page,
-                         (myr_touch){.count = count, .columns = MYR_ALL_COLUMNS});
+                         (myr_touch){.count = page->count, .columns = store->swept});
     }
     for (size_t i = 0; i < store->touched.count; i++) {
-        const myr_page *page = store->pages.items[store->touched.items[i].page];
-        const myr_touch ahead =
-            store->touched.items[MYR_MIN(i + LOOK_AHEAD, store->touched.count - 1)];
-        myr_page *coming = store->pages.items[ahead.page];
-        if (coming && !coming->fresh)
-            myr_record_prefetch(myr_record_at(&store->layout, coming, ahead.first));
+        const myr_touch touch = store->touched.items[i];
+        const myr_page *page = store->pages.items[touch.page];
         if (lives_in(page, block) && !page->fresh)
-            upload_touch(uploader, buffer, &store->layout, page, store->touched.items[i]);
+            upload_touch(uploader, buffer, &store->layout, page, touch);
     }
+}
+
+static uint32_t row_of(const myr_layout *layout, const myr_page *page, myr_column column,
+                       size_t index) {
+    return (uint32_t)(address_of(layout, page, column, index) / ROW);
 }
 
 static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, uint32_t part) {
     const size_t first = (size_t)part * MYR_PAGE_SIZE, custom = layout->size[MYR_COLUMN_CUSTOM];
     myr_gpu_page header = {
-        .transforms = (uint32_t)(address_of(layout, page, MYR_COLUMN_TRANSFORM, first) / ROW),
+        .places = row_of(layout, page, MYR_COLUMN_PLACE, first),
+        .details = row_of(layout, page, MYR_COLUMN_DETAILS, first),
+        .previous = row_of(layout, page, MYR_COLUMN_PREVIOUS, first),
         .custom =
             custom ? (uint32_t)(address_of(layout, page, MYR_COLUMN_CUSTOM, first) / custom) : 0,
-        .previous = (uint32_t)(address_of(layout, page, MYR_COLUMN_PREVIOUS, first) / ROW),
         .count = page->count,
+        .window = {(int32_t)part},
     };
-    if (!page->cell) {
-        header.stride = page->capacity;
-        header.window[0] = (int32_t)part;
-
-        return header;
+    if (page->cell) {
+        header.stretch = page->box.stretch;
+        header.irregular = page->irregular;
+        memcpy(header.window, page->cell->window, sizeof header.window);
+        memcpy(header.least, page->box.min, sizeof header.least);
+        memcpy(header.most, page->box.max, sizeof header.most);
     }
-    header.stride = (uint32_t)(address_of(layout, page, MYR_COLUMN_ID, 0) / ROW);
-    header.stretch = page->box.stretch;
-
-    memcpy(header.window, page->cell->window, sizeof header.window);
-    memcpy(header.least, page->box.min, sizeof header.least);
-    memcpy(header.most, page->box.max, sizeof header.most);
     return header;
 }
 

@@ -77,6 +77,7 @@ static myr_gpu_set describe(const myr_set_data *set) {
                  (thinning->start > 0 ? MYR_SET_THINS : 0) |
                  (thinning->by_id ? MYR_SET_THIN_BY_ID : 0),
         .number = options->number,
+        .first_part = shape->placed.first,
         .capacity = store->gpu_capacity,
     };
     vec3 growth;
@@ -91,20 +92,30 @@ static myr_gpu_set describe(const myr_set_data *set) {
     return record;
 }
 
-static myr_frozen_set freeze(const myr_set_data *set, myr_gpu_set *record) {
+/* The page that holds all of a store, if there is one. */
+static const myr_page *only_page(const myr_store *store) {
+    if (myr_store_is_plain(store))
+        return myr_store_loose_page(store);
+    const myr_tree *tree = &store->tree;
+    const myr_cell *cell = tree->root == MYR_NONE ? NULL : tree->nodes.items[tree->root].leaf;
+    return cell && cell->page_count == 1 ? cell->pages[0] : NULL;
+}
+
+static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, myr_gpu_set *record) {
     const myr_store *store = &set->store;
     myr_frozen_set frozen = {
-        .placement = set->has_parent ? &set->placement : NULL,
-        .layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX,
+        .placement = set->has_parent ? &set->placement : &scene->world,
         .flags = record->flags,
+        .first_part = record->first_part,
+        .part_count = set->model->shape->part_count,
         .custom_size = set->info.storage.custom_size,
         .padding = {record->reach,
                     record->margin + record->step * (set->has_parent ? record->space.stretch : 1)},
         .draw_distance = record->draw_distance,
-
     };
-    if (myr_store_is_plain(store) && store->pages.count > 0) {
-        const myr_page *page = store->pages.items[0];
+    const myr_page *page = only_page(store);
+    if (page) {
+        frozen.box = page->box;
         frozen.block = page->residence.block;
         frozen.first_header = record->first_page = page->residence.headers.first;
         frozen.slots = store->gpu_capacity ? store->gpu_capacity : page->count;
@@ -113,8 +124,8 @@ static myr_frozen_set freeze(const myr_set_data *set, myr_gpu_set *record) {
         frozen.root = store->tree.root;
         frozen.box = frozen.nodes[frozen.root].box;
     }
-    if (!set->info.hidden && (frozen.nodes || frozen.slots > 0))
-        frozen.shape = set->model->shape;
+    if (!set->info.hidden && frozen.part_count > 0 && (frozen.nodes || frozen.slots > 0))
+        frozen.layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX;
     return frozen;
 }
 
@@ -137,9 +148,10 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
         }
         set->placement = place(&set->parent, &set->inverse, origin);
         moved = advance_space(&set->placement, false, &set->space, &record);
+        record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
     }
     set->teleported = false;
-    scene->frozen.items[index] = freeze(set, &record);
+    scene->frozen.items[index] = freeze(scene, set, &record);
     upload_record(scene, index, &record);
     myr_store_forget_changes(&scene->device.env, &set->store);
     return moved || myr_store_untidy(&set->store);
@@ -165,6 +177,9 @@ static void upload(myr_scene *scene, const double origin[3]) {
             myr_blocks_upload_headers(&scene->uploader, &scene->blocks, block,
                                       &myr_scene_set_at(scene, scene->queue.items[i])->store);
     }
+    for (size_t i = 0; i < scene->queue.count; i++)
+        myr_parts_upload(&scene->uploader, &scene->parts,
+                         myr_scene_set_at(scene, scene->queue.items[i])->model->shape);
     double last_origin[3];
     memcpy(last_origin, scene->frame ? scene->world.anchor : origin, sizeof last_origin);
     finish_world(scene, origin);
@@ -201,10 +216,12 @@ static myr_result prepare(myr_scene *scene) {
         MYR_PUSH(&scene->frozen) = (myr_frozen_set){0};
     free_destroyed(scene);
     for (size_t i = 0; i < scene->queue.count; i++) {
-        myr_store *store = &myr_scene_set_at(scene, scene->queue.items[i])->store;
-        MYR_TRY(myr_store_commit(&device->env, store));
-        MYR_TRY(myr_blocks_place(device, &scene->blocks, store));
+        myr_set_data *set = myr_scene_set_at(scene, scene->queue.items[i]);
+        MYR_TRY(myr_store_commit(&device->env, &set->store));
+        MYR_TRY(myr_blocks_place(device, &scene->blocks, &set->store));
+        MYR_TRY(myr_parts_place(&device->env, &scene->parts, set->model->shape));
     }
+    MYR_TRY(myr_arena_fit(device, &scene->parts.arena));
     MYR_TRY(myr_blocks_fit(device, &scene->blocks));
     return myr_buffer_reserve(device, &scene->set_records, records * sizeof(myr_gpu_set), MYR_KEEP,
                               "myriad sets");

@@ -177,23 +177,23 @@ static void stage_indices(staging *out, uint32_t first, uint32_t count, uint32_t
     out->index_count += count;
 }
 
-static myr_gpu_order stage_pack(staging *out, myr_gpu_order order) {
-    if (order.index_count > PACKED_MOST_INDICES)
-        return order;
-    const myr_range span = index_span(out->geometry, order.first_index, order.index_count);
-    const uint32_t vertices = span.count + 1, first_index = order.first_index;
+static myr_gpu_part stage_pack(staging *out, myr_gpu_part mesh) {
+    if (mesh.index_count > PACKED_MOST_INDICES)
+        return mesh;
+    const myr_range span = index_span(out->geometry, mesh.first_index, mesh.index_count);
+    const uint32_t vertices = span.count + 1, first_index = mesh.first_index;
     if (vertices > PACKED_MOST_VERTICES)
-        return order;
+        return mesh;
     const uint32_t copies = MYR_MIN(PACK_VERTICES / vertices, 128);
-    order.vertex_offset = span.first + order.base_vertex;
-    order.packing = copies << 16 | vertices;
-    order.base_vertex = out->vertex_count;
-    order.first_index = out->index_count;
+    mesh.vertex_offset = span.first + mesh.base_vertex;
+    mesh.packing = copies << 16 | vertices;
+    mesh.base_vertex = out->vertex_count;
+    mesh.first_index = out->index_count;
     for (uint32_t copy = 0; copy < copies; copy++) {
-        stage_vertices(out, order.vertex_offset, vertices);
-        stage_indices(out, first_index, order.index_count, copy * vertices - span.first);
+        stage_vertices(out, mesh.vertex_offset, vertices);
+        stage_indices(out, first_index, mesh.index_count, copy * vertices - span.first);
     }
-    return order;
+    return mesh;
 }
 
 static void stage(staging *out, myr_shape *shape) {
@@ -202,11 +202,11 @@ static void stage(staging *out, myr_shape *shape) {
     stage_vertices(out, 0, geometry->vertex_count);
     stage_indices(out, 0, geometry->indices ? geometry->index_count : geometry->vertex_count, 0);
     for (uint32_t p = 0; p < shape->part_count; p++) {
-        myr_gpu_order order = stage_pack(out, shape->parts[p].order);
-        order.base_vertex += shape->vertices.first;
-        order.first_index += shape->indices.first;
+        myr_gpu_part mesh = stage_pack(out, shape->parts[p].mesh);
+        mesh.base_vertex += shape->vertices.first;
+        mesh.first_index += shape->indices.first;
         if (out->indices)
-            shape->parts[p].order = order;
+            shape->parts[p].mesh = mesh;
     }
 }
 

@@ -13,7 +13,7 @@ myr_result myr_geometry_check_part(myr_env *env, const myr_geometry *geometry, s
 /* Of the first attribute. */
 myr_result myr_geometry_measure(myr_env *env, const myr_geometry *geometry, myr_bounds *bounds);
 
-/* Copies the arrays to shape->source, packs the small parts, and points the parts' orders, which
+/* Copies the arrays to shape->source, packs the small parts, and points the parts' meshes, which
  * hold the host's ranges, at the copies. Changes MYR_STATE_COPY. */
 myr_result myr_geometry_upload(myr_device *device, const myr_geometry *geometry, myr_shape *shape);
 

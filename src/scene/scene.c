@@ -7,13 +7,14 @@ myr_result myr_scene_init(myr_scene *scene, const myr_context_desc *desc) {
     MYR_TRY(myr_device_init(device, desc));
     const uint32_t salt = (uint32_t)((uintptr_t)scene >> 4) * 2654435761u;
     const size_t fitting = device->limits.block_size / sizeof(myr_gpu_set) - 1;
+    scene->parts = myr_parts_make(device);
     scene->models = myr_pool_make("model", MYR_MAX_MODELS, salt);
     scene->sets = myr_pool_make("set", (uint32_t)MYR_MIN(fitting, MYR_MAX_SETS), salt);
     myr_host_state state;
     myr_state_save(device, MYR_STATE_COPY, NULL, &state);
     myr_result result = myr_uploader_init(device, &scene->uploader, &scene->workspace.scratch);
     if (result == MYR_OK)
-        result = myr_workspace_reserve(device, &scene->workspace, 0, 0);
+        result = myr_workspace_reserve(device, &scene->workspace, 0);
     myr_state_restore(device, &state);
     return result;
 }
@@ -27,6 +28,7 @@ void myr_scene_free_retired(myr_scene *scene) {
     while (scene->retired) {
         myr_shape *shape = scene->retired;
         scene->retired = shape->next_retired;
+        myr_ranges_give_back(&scene->parts.arena.ranges, shape->placed);
         myr_shape_destroy(&scene->device, &scene->catalog, shape);
     }
 }
@@ -35,6 +37,7 @@ void myr_scene_free_set(myr_scene *scene, uint32_t index) {
     myr_set_data *set = myr_scene_set_at(scene, index);
     scene->parents -= set->has_parent;
     scene->keeping_previous -= set->info.storage.keep_previous;
+    scene->with_custom -= set->info.storage.custom_size > 0;
     myr_blocks_evict(&scene->blocks, &set->store);
     myr_store_free(&scene->device.env, &set->store);
     myr_free(&scene->device.env, set);
@@ -59,6 +62,7 @@ void myr_scene_free(myr_scene *scene) {
     myr_free(&device->env, scene->queue.items);
     myr_free(&device->env, scene->frozen.items);
     myr_blocks_free(device, &scene->blocks);
+    myr_parts_free(device, &scene->parts);
     myr_buffer_free(device, &scene->set_records);
     myr_uploader_free(&scene->uploader);
     myr_workspace_free(device, &scene->workspace);

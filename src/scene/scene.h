@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "gpu/passes.h"
 #include "scene/blocks.h"
-#include "scene/shape.h"
+#include "scene/parts.h"
 #include "space/frustum.h"
 
 typedef struct myr_model_data {
@@ -32,15 +32,15 @@ typedef struct myr_set_data {
 
 /* All that culling needs of a set, frozen by myr_frame_begin. */
 typedef struct myr_frozen_set {
-    const myr_shape *shape;         /* null if there is nothing to draw */
-    const myr_node *nodes;          /* null in a plain set */
-    const myr_placement *placement; /* null with no parent */
-    myr_box box;
-    uint32_t root, layers, flags, custom_size;
+    myr_box box; /* not of a plain set */
     myr_padding padding;
     float draw_distance;
-
-    uint32_t block, first_header, slots; /* of a plain set */
+    uint32_t layers; /* 0 if there is nothing to draw */
+    uint32_t flags, first_part, part_count, custom_size;
+    uint32_t block, first_header, slots; /* with no tree: a plain set, or one of a single page */
+    uint32_t root;
+    const myr_node *nodes;
+    const myr_placement *placement;
 } myr_frozen_set;
 
 typedef struct myr_scene {
@@ -49,6 +49,7 @@ typedef struct myr_scene {
     myr_uploader uploader;
     myr_catalog catalog;
     myr_blocks blocks;
+    myr_parts parts;
     myr_pool models, sets;
     myr_shape *retired;
     MYR_LIST(uint32_t) queue; /* the sets that the next commit must visit; has room for all */
@@ -57,7 +58,7 @@ typedef struct myr_scene {
     myr_placement world;
     myr_gpu_space world_space;
     bool world_moved;
-    uint32_t sets_made, parents, keeping_previous;
+    uint32_t sets_made, parents, keeping_previous, with_custom;
     uint64_t frame;
     bool in_frame, culled;
 } myr_scene;

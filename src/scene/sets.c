@@ -116,6 +116,7 @@ myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_se
     }
     model->users++;
     scene->keeping_previous += data->info.storage.keep_previous;
+    scene->with_custom += data->info.storage.custom_size > 0;
     const uint32_t index = myr_pool_insert(&scene->sets, data);
     myr_scene_queue_set(scene, index);
     *set = (myr_set){index, scene->sets.slots.items[index].generation};

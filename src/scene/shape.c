@@ -77,15 +77,15 @@ static myr_result add_part(myr_env *env, myr_catalog *catalog, myr_shape *shape,
                            const myr_part *given, uint32_t lod) {
     myr_shape_part *part = &shape->parts[shape->part_count];
     *part = (myr_shape_part){
-        .order = {.index_count = given->index_count,
-                  .first_index = given->first_index,
-                  .base_vertex = (uint32_t)given->base_vertex,
-                  .vertex_offset = (uint32_t)given->base_vertex,
-                  .packing = 1u << 16,
-                  .number = given->number,
-                  .flags = lod << MYR_DRAW_LOD_SHIFT},
+        .mesh = {.index_count = given->index_count,
+                 .first_index = given->first_index,
+                 .base_vertex = (uint32_t)given->base_vertex,
+                 .vertex_offset = (uint32_t)given->base_vertex,
+                 .packing = 1u << 16,
+                 .number = given->number,
+                 .lod = lod,
+                 .resident_lod = shape->lod_count},
         .layers = given->layers ? given->layers : UINT32_MAX,
-        .lod = shape->lod_count,
     };
     MYR_TRY(myr_group_acquire(env, catalog, shape->source, given->material, &part->group));
     shape->part_count++;

@@ -1,15 +1,21 @@
-/* One version of a model: checked, measured, and with its geometry on the GPU. It never changes, so
- * a frame can keep using it after the model has been replaced. */
+/* One version of a model: checked, measured, and with its geometry on the GPU. It is never edited,
+ * so a frame can keep using it after the model has been replaced. */
 #ifndef MYR_SCENE_SHAPE_H
 #define MYR_SCENE_SHAPE_H
 
 #include "scene/catalog.h"
 
 typedef struct myr_shape_part {
-    myr_gpu_order order; /* the fields that a model decides */
+    myr_gpu_part mesh;
     uint32_t group, layers;
-    uint32_t lod; /* among the resident ones */
 } myr_shape_part;
+
+/* What planning needs of a part. */
+typedef struct myr_part_key {
+    uint32_t group, layers;
+    uint8_t lod; /* among the resident ones */
+    bool packed;
+} myr_part_key;
 
 typedef struct myr_shape {
     uint32_t part_count, lod_count;
@@ -19,6 +25,8 @@ typedef struct myr_shape {
     float thresholds[MYR_MAX_LODS];
     myr_source *source;
     myr_range vertices, indices;
+    myr_range placed; /* see myr_parts */
+    bool uploaded;
     struct myr_shape *next_retired;
     myr_shape_part parts[];
 } myr_shape;

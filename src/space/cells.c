@@ -11,14 +11,6 @@ myr_result myr_pages_reserve(myr_env *env, myr_store *store, size_t more) {
     return MYR_RESERVE(env, &store->free_pages, total);
 }
 
-void myr_pages_note_change(myr_store *store, myr_page *page) {
-    if (page->changed)
-        return;
-    page->changed = true;
-    page->next_changed = store->changed;
-    store->changed = page;
-}
-
 void myr_pages_admit(myr_store *store, myr_page *page) {
     page->number = store->free_pages.count ? store->free_pages.items[--store->free_pages.count]
                                            : (uint32_t)store->pages.count++;
@@ -31,17 +23,6 @@ void myr_pages_retire(myr_store *store, myr_page *page) {
     MYR_PUSH(&store->free_pages) = page->number;
     page->retired = true;
     myr_pages_note_change(store, page);
-}
-
-void myr_store_forget_changes(const myr_env *env, myr_store *store) {
-    while (store->changed) {
-        myr_page *page = store->changed;
-        store->changed = page->next_changed;
-        page->changed = page->fresh = false;
-        if (page->retired)
-            myr_free(env, page);
-    }
-    store->touched.count = 0;
 }
 
 myr_cell *myr_cell_create(myr_env *env, const myr_store *store, const double min[3],
@@ -71,7 +52,8 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     page->cell = cell;
     page->place = (uint8_t)place;
     cell->pages[place] = page;
-    cell->listed[place] = page->residence.headers.first << 16 | page->count;
+    cell->headers[place] = (uint16_t)page->residence.headers.first;
+    cell->counts[place] = (uint16_t)page->count;
     cell->blocks[place] = (uint16_t)page->residence.block;
     cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
     for (int k = 0; k < 3; k++) {
@@ -79,6 +61,34 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
         cell->centers[k][place] = page->box.min[k] - cell->origin[k] + cell->half_sizes[k][place];
     }
     cell->stretches[place] = page->box.stretch;
+}
+
+bool myr_page_may_keep(const myr_store *store, const myr_page *page, const double position[3]) {
+    const myr_box *home =
+        page->strays ? &store->tree.nodes.items[page->cell->node].box : &page->home;
+    return myr_box_holds(home, position) && myr_cell_reaches(store, page->cell, position);
+}
+
+void myr_page_include(myr_store *store, myr_site site) {
+    const myr_record record = myr_record_of(&store->layout, site);
+    myr_page *page = site.page;
+    double position[3];
+    bool mirrored = false;
+    myr_record_position(record, position);
+    const float stretch = myr_record_stretch(record, &mirrored);
+    const bool irregular = mirrored || myr_record_hidden(record);
+    store->has_mirrored |= mirrored;
+    if (myr_box_holds(&page->box, position) && stretch <= page->box.stretch &&
+        (page->irregular || !irregular))
+        return;
+    myr_box_add(&page->box, position);
+    page->box.stretch = MYR_MAX(page->box.stretch, stretch);
+    page->irregular |= irregular;
+    myr_pages_note_change(store, page);
+    myr_cell_attach(page->cell, page, page->place);
+    const myr_box *known = &store->tree.nodes.items[page->cell->node].box;
+    if (!myr_box_holds(known, position) || stretch > known->stretch)
+        myr_tree_widen(&store->tree, page->cell->node, &page->box);
 }
 
 void myr_cell_destroy(const myr_env *env, myr_store *store, myr_cell *cell) {

@@ -3,7 +3,7 @@
 
 enum {
     FIRST_STRAY_CAPACITY = 16,
-    LEAST_BULK = 64,     /* fewer new instances than this are not worth a sort */
+
     TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
     SMALL_JOURNAL = 64,
     LOOK_AHEAD = 8,
@@ -12,8 +12,7 @@ enum {
 
 static void touch(myr_store *store, myr_record record) {
     if (!record.page->fresh)
-        MYR_PUSH(&store->touched) =
-            (myr_touch){record.page->number, record.index, 1, MYR_ALL_COLUMNS};
+        myr_store_touch(store, record.page->number, record.index, MYR_ALL_COLUMNS);
 }
 
 static void note_wear(myr_store *store, myr_cell *cell) {
@@ -31,40 +30,15 @@ static void note_wear(myr_store *store, myr_cell *cell) {
 static void set_count(myr_store *store, myr_page *page, uint32_t count) {
     page->cell->count += count - page->count;
     page->count = count;
-    page->cell->listed[page->place] = page->residence.headers.first << 16 | count;
+    page->cell->counts[page->place] = (uint16_t)count;
     myr_pages_note_change(store, page);
     note_wear(store, page->cell);
 }
 
-/* Widens a page's bounds and flags for a record in it. Returns whether they changed. */
-static inline bool include(myr_store *store, myr_record record, const double position[3]) {
-    myr_page *page = record.page;
-    bool mirrored = false;
-    const float stretch = myr_record_stretch(record, &mirrored);
-    const bool irregular = mirrored || *myr_record_tag(record) & MYR_HIDDEN;
-    store->has_mirrored |= mirrored;
-    if (myr_box_holds(&page->box, position) && stretch <= page->box.stretch &&
-        (page->irregular || !irregular))
-        return false;
-    myr_box_add(&page->box, position);
-    page->box.stretch = MYR_MAX(page->box.stretch, stretch);
-    page->irregular |= irregular;
-    return true;
-}
-
-static inline void write_record(myr_store *store, myr_record to, myr_record from,
-                                const double position[3]) {
+static inline void write_record(myr_store *store, myr_record to, myr_record from) {
     myr_record_copy(to, from);
     touch(store, to);
-    if (!include(store, to, position))
-        return;
-    myr_pages_note_change(store, to.page);
-    myr_cell_attach(to.page->cell, to.page, to.page->place);
-    const myr_box *known = &store->tree.nodes.items[to.page->cell->node].box;
-    if (!myr_box_holds(known, position) || to.page->box.stretch > known->stretch) {
-        const myr_box grown = myr_box_union(known, &to.page->box);
-        myr_tree_refit(&store->tree, to.page->cell->node, &grown);
-    }
+    myr_page_include(store, (myr_site){to.page, to.index});
 }
 
 /* The page's last instance fills the gap. */
@@ -95,13 +69,6 @@ static void free_id(myr_store *store, uint32_t id) {
     store->first_free_id = id;
 }
 
-static bool may_stay(const myr_store *store, const myr_page *page, const double position[3]) {
-    const myr_box *home =
-        page->strays ? &store->tree.nodes.items[page->cell->node].box : &page->home;
-    return myr_box_holds(home, position) && (store->layout.format != MYR_FORMAT_COMPACT ||
-                                             myr_cell_reaches(store, page->cell, position));
-}
-
 typedef struct homeless {
     size_t count, departures;
     myr_extent extent;
@@ -119,14 +86,16 @@ static void look_ahead(const myr_store *store, uint32_t entry) {
     if (ahead[1]->pending && ahead[1]->slot != MYR_NONE) {
         const myr_page *page = store->pages.items[ahead[1]->slot >> MYR_PAGE_BITS];
         MYR_PREFETCH(page);
-        MYR_PREFETCH(&page->fresh);
+        MYR_PREFETCH(&page->home);
     }
-    if (ahead[0]->pending && ahead[0]->slot != MYR_NONE)
-        myr_record_prefetch(myr_store_slot(store, ahead[0]->slot));
+    if (ahead[0]->pending && ahead[0]->slot != MYR_NONE) {
+        myr_page *page = store->pages.items[ahead[0]->slot >> MYR_PAGE_BITS];
+        myr_record_prefetch(myr_record_at(&store->layout, page, page->count - 1));
+    }
 }
 
-/* Deals with removals, and with edits that leave an instance in its page. */
-static homeless settle_in_place(const myr_env *env, myr_store *store) {
+/* Takes out what was removed or has left its page. What came back is put where it was. */
+static homeless take_out_leavers(const myr_env *env, myr_store *store) {
     homeless rest = {.extent = myr_extent_empty()};
     for (uint32_t entry = 0; entry < store->journal->count; entry++) {
         look_ahead(store, entry);
@@ -140,8 +109,8 @@ static homeless settle_in_place(const myr_env *env, myr_store *store) {
         myr_record_position(edited, position);
         if (identity->slot != MYR_NONE) {
             const myr_record placed = myr_store_slot(store, identity->slot);
-            if (lives && may_stay(store, placed.page, position)) {
-                write_record(store, placed, edited, position);
+            if (lives && myr_page_may_keep(store, placed.page, position)) {
+                write_record(store, placed, edited);
                 identity->pending = 0;
                 continue;
             }
@@ -197,7 +166,7 @@ static myr_cell *nearest_cell(const myr_store *store, const double position[3]) 
 static myr_page *choose_page(const myr_cell *cell, const double position[3]) {
     myr_page *strays = NULL;
     for (uint32_t p = 0; p < cell->page_count; p++) {
-        if ((uint16_t)cell->listed[p] == MYR_PAGE_SIZE)
+        if (cell->counts[p] == MYR_PAGE_SIZE)
             continue;
         myr_page *page = cell->pages[p];
         if (page->strays)
@@ -213,7 +182,7 @@ static myr_result make_room(myr_env *env, myr_store *store, myr_cell *cell, myr_
                             myr_page **page) {
     MYR_TRY(myr_pages_reserve(env, store, 1));
     *page = full ? myr_page_clone(env, &store->layout, full, 2 * (size_t)full->capacity, false)
-                 : myr_page_create(env, &store->layout, FIRST_STRAY_CAPACITY, false);
+                 : myr_page_create(env, &store->layout, FIRST_STRAY_CAPACITY, false, NULL);
     if (!*page)
         return MYR_ERROR_MEMORY;
     (*page)->strays = true;
@@ -271,7 +240,7 @@ static myr_result place_singly(myr_env *env, myr_store *store) {
         myr_identity *identity = &store->ids.items[myr_record_id(waiting)];
         identity->slot = page->number << MYR_PAGE_BITS | page->count;
         identity->pending = 0;
-        write_record(store, myr_record_at(&store->layout, page, page->count), waiting, position);
+        write_record(store, myr_record_at(&store->layout, page, page->count), waiting);
         page->cell->strays += page->strays;
         set_count(store, page, page->count + 1);
     }
@@ -302,7 +271,7 @@ static myr_result find_overlap(myr_env *env, const myr_tree *tree, uint32_t inde
  * more. */
 static myr_result place(myr_env *env, myr_store *store, const homeless *waiting) {
     const bool empty = store->tree.root == MYR_NONE;
-    if (waiting->count < (empty ? 1 : LEAST_BULK))
+    if (waiting->count < (empty ? 1 : MYR_LEAST_BULK))
         return waiting->count ? place_singly(env, store) : MYR_OK;
     const myr_box box = myr_box_around(&waiting->extent);
     overlap found = {.box = &box, .most = 3 * waiting->count};
@@ -361,12 +330,13 @@ bool myr_store_untidy(const myr_store *store) {
 /* A journal is kept while it is in good use, so that steady editing allocates nothing. */
 static void empty_journal(const myr_env *env, myr_store *store) {
     myr_page *journal = store->journal;
-    if (journal->capacity > SMALL_JOURNAL && journal->count < journal->capacity / 8) {
-        myr_free(env, journal);
+    if (journal->capacity > SMALL_JOURNAL && store->journal_asked < journal->capacity / 8) {
+        myr_page_free(env, journal);
         store->journal = NULL;
     } else {
         journal->count = 0;
     }
+    store->journal_asked = 0;
 }
 
 myr_result myr_store_commit(myr_env *env, myr_store *store) {
@@ -376,7 +346,7 @@ myr_result myr_store_commit(myr_env *env, myr_store *store) {
     if (store->journal) {
         if (store->tree.root != MYR_NONE)
             MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, store->journal->count));
-        const homeless waiting = settle_in_place(env, store);
+        const homeless waiting = take_out_leavers(env, store);
         MYR_TRY(place(env, store, &waiting));
         changes = waiting.count + waiting.departures;
         empty_journal(env, store);

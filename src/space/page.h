@@ -7,12 +7,10 @@
 #include "space/box.h"
 
 typedef enum myr_column {
-    MYR_COLUMN_CUSTOM, /* first, so that aligning a page aligns it */
-    MYR_COLUMN_TRANSFORM,
-    MYR_COLUMN_SCALE, /* a plain record's second and third rows */
-    MYR_COLUMN_ROTATION,
+    MYR_COLUMN_CUSTOM,  /* first, so that aligning a page aligns it */
+    MYR_COLUMN_PLACE,   /* a record's first row: all that most culls, moves and searches need */
+    MYR_COLUMN_DETAILS, /* the rest of it */
     MYR_COLUMN_PREVIOUS,
-    MYR_COLUMN_ID,       /* compact only */
     MYR_COLUMN_POSITION, /* compact only, and only in a journal: it has no cell to be relative to */
     MYR_COLUMNS
 } myr_column;
@@ -22,7 +20,7 @@ typedef enum myr_column {
 typedef struct myr_layout {
     myr_format format;
     double step;
-    size_t transform_words;
+    size_t detail_words;
     uint32_t columns;                /* a bit for each that has a size */
     bool has_extras;                 /* custom data or previous transforms */
     uint32_t size[MYR_COLUMNS];      /* bytes an instance */
@@ -40,31 +38,32 @@ typedef union myr_word {
     float real;
 } myr_word;
 
+/* What an edit in place needs fills the first cache line. */
 typedef struct myr_page {
-    uint8_t *data;
-    myr_word *transforms; /* that column */
+    myr_word *places; /* that column */
     uint32_t capacity, count;
     myr_box box;
+    myr_residence residence;
+
     myr_box home; /* how far an instance may move and stay */
-    struct myr_cell *cell;
     uint32_t number;
+    struct myr_chunk *chunk;
+    struct myr_cell *cell;
+    struct myr_page *next_changed;
     uint8_t place;  /* in the cell */
     bool irregular; /* may hold hidden or mirrored instances */
     bool strays;    /* takes what fits nowhere else in the cell */
     bool fresh;     /* none of it is on the GPU yet */
     bool retired;   /* waiting to be freed by whoever owns its residence */
     bool changed;   /* in the store's chain of changed pages */
-    struct myr_page *next_changed;
-    myr_residence residence;
 } myr_page;
 
 /* Neighbouring pages: a leaf of a set's tree, and the unit that is sorted again when worn. It
  * repeats what culling needs of them, in arrays that vectorise. */
 typedef struct myr_cell {
     uint32_t page_count, count;
-    uint32_t irregular;              /* a bit for each page */
-    uint32_t listed[MYR_CELL_PAGES]; /* its header on the GPU << 16 | its count */
-    uint16_t blocks[MYR_CELL_PAGES];
+    uint32_t irregular; /* a bit for each page */
+    uint16_t headers[MYR_CELL_PAGES], counts[MYR_CELL_PAGES], blocks[MYR_CELL_PAGES];
     float origin[3]; /* the pages' boxes are from here, which keeps floats precise */
     float centers[3][MYR_CELL_PAGES], half_sizes[3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES];
     myr_page *pages[MYR_CELL_PAGES];
@@ -75,8 +74,18 @@ typedef struct myr_cell {
 
 myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout *layout);
 
-/* The capacity is rounded up to keep every column on a 16-byte row. Free it with myr_free. */
-myr_page *myr_page_create(myr_env *env, const myr_layout *layout, size_t capacity, bool journal);
+/* Cuts pages from shared allocations, so that those sorted together lie together, go up in one
+ * call and can get huge pages. */
+typedef struct myr_carver {
+    struct myr_chunk *chunk;
+    uint8_t *front, *back; /* of what is left of it */
+    size_t wanted;         /* instances still to come */
+} myr_carver;
+
+/* The capacity is rounded up to keep every column on a 16-byte row. `carver` may be null. */
+myr_page *myr_page_create(myr_env *env, const myr_layout *layout, size_t capacity, bool journal,
+                          myr_carver *carver);
+void myr_page_free(const myr_env *env, myr_page *page); /* null is allowed */
 
 /* A larger page with the same instances and bounds, on neither the GPU nor any chain. */
 myr_page *myr_page_clone(myr_env *env, const myr_layout *layout, const myr_page *page,
@@ -89,7 +98,8 @@ static inline size_t myr_page_offset(const myr_layout *layout, const myr_page *p
 
 static inline void *myr_page_at(const myr_layout *layout, const myr_page *page, myr_column column,
                                 size_t index) {
-    return page->data + myr_page_offset(layout, page, column, index);
+    uint8_t *data = (uint8_t *)page->places - myr_page_offset(layout, page, MYR_COLUMN_PLACE, 0);
+    return data + myr_page_offset(layout, page, column, index);
 }
 
 #endif

@@ -33,36 +33,43 @@ typedef struct triple {
 } triple;
 
 static triple position_bits(myr_record record) {
-    myr_word *words = myr_record_row(record, 0);
     if (record.format == MYR_FORMAT_COMPACT)
-        return (triple){&words[0], &words[1]};
+        return (triple){&record.place[0], &record.place[1]};
     if (record.format == MYR_FORMAT_AFFINE)
-        return (triple){&words[11], &words[15]};
-    return (triple){&words[8], &words[9]};
+        return (triple){&record.details[7], &record.details[11]};
+    return (triple){&record.details[4], &record.details[5]};
+}
+
+/* As myr_write does in compute.glsl. Adding 1 rounds the stretch up. */
+static void sum_up_plain(myr_record record) {
+    bool mirrored = false;
+    const myr_word stretch = {.real = myr_scale_stretch(record.details, &mirrored)};
+    record.place[3].bits = (record.place[3].bits & MYR_HIDDEN) | (mirrored ? MYR_MIRRORED : 0) |
+                           ((stretch.bits >> MYR_STRETCH_SHIFT) + 1);
 }
 
 void myr_record_reset(const myr_record *target, uint32_t id, uint32_t frame) {
     const myr_record record = *target;
     const myr_layout *layout = record.layout;
-    myr_word *words = myr_record_row(record, 0);
-    memset(words, 0, 4 * sizeof *words);
-    words[3].bits = UINT32_MAX;
+    memset(record.place, 0, 4 * sizeof *record.place);
+    *myr_record_tag(record) = id;
     if (layout->format == MYR_FORMAT_COMPACT) {
-        memset(myr_record_column(record, MYR_COLUMN_POSITION), 0, 3 * sizeof(double));
-        words[1].bits = (127 - MYR_COMPACT_EXPONENT) << 24;
-        words[2].bits = 3u << 30 | COMPACT_ZERO << 20 | COMPACT_ZERO << 10 | COMPACT_ZERO;
+        record.place[1].bits = (127 - MYR_COMPACT_EXPONENT) << 24;
+        record.place[2].bits = 3u << 30 | COMPACT_ZERO << 20 | COMPACT_ZERO << 10 | COMPACT_ZERO;
+        if (myr_record_is_adrift(record))
+            memset(myr_record_column(record, MYR_COLUMN_POSITION), 0, 3 * sizeof(double));
     } else if (layout->format == MYR_FORMAT_AFFINE) {
-        memcpy(words + 4, (const float[12]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}, 48);
+        memcpy(record.details, (const float[12]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}, 48);
     } else {
-        myr_word *rotation = myr_record_row(record, 2);
-        memcpy(myr_record_row(record, 1), (const float[3]){1, 1, 1}, 12);
-        memcpy(rotation, (const float[4]){0, 0, 0, 1}, 16);
-        if (layout->format == MYR_FORMAT_FULL) {
-            rotation[1].bits = (FULL_TURN & 15u) << 28;
-            rotation[3].bits = (uint32_t)(FULL_TURN >> 4) << 16;
+        memcpy(record.details, (const float[8]){1, 1, 1, 0, 0, 0, 0, 1}, 32);
+        if (layout->format == MYR_FORMAT_PLAIN) {
+            sum_up_plain(record);
+        } else {
+            record.details[5].bits = (FULL_TURN & 15u) << 28;
+            record.details[7].bits = (uint32_t)(FULL_TURN >> 4) << 16;
         }
     }
-    *myr_record_tag(record) = id;
+    memset(myr_record_color(record), UINT8_MAX, 4);
     if (layout->has_extras) {
         memset(myr_record_column(record, MYR_COLUMN_CUSTOM), 0, layout->size[MYR_COLUMN_CUSTOM]);
         myr_record_jump(record, frame);
@@ -83,7 +90,7 @@ void myr_record_copy_extras(const myr_record *to, const myr_record *from) {
 void myr_record_unpack_position(const myr_record *source, double position[3]) {
     const myr_record record = *source;
     const myr_format format = record.format;
-    const myr_word *high = record.words;
+    const myr_word *high = record.place;
     const triple packed = position_bits(record);
     const uint32_t bits[3] = {packed.xy->bits, packed.xy->bits >> 16, packed.z->bits};
     if (format != MYR_FORMAT_COMPACT) {
@@ -99,21 +106,23 @@ void myr_record_unpack_position(const myr_record *source, double position[3]) {
 }
 
 /* Compact keeps the lattice coordinates modulo 2^16, so a record moves between cells unchanged.
- * The others keep a float and 16 more bits, which are zero for a position that was a float. */
+ * The others keep a float, and 16 more bits that count only under MYR_PRECISE. */
 void myr_record_set_position(const myr_record *target, const double position[3]) {
     const myr_record record = *target;
     const myr_format format = record.format;
     uint32_t bits[3] = {0};
     if (format == MYR_FORMAT_COMPACT) {
-        double *snapped = myr_record_column(record, MYR_COLUMN_POSITION);
+        double snapped[3];
         const double steps_per_unit = 1 / record.layout->step;
         for (int k = 0; k < 3; k++) {
             const int64_t steps = nearest_integer(position[k] * steps_per_unit);
             snapped[k] = (double)steps * record.layout->step;
             bits[k] = (uint32_t)steps;
         }
+        if (myr_record_is_adrift(record))
+            memcpy(myr_record_column(record, MYR_COLUMN_POSITION), snapped, sizeof snapped);
     } else {
-        myr_word *high = myr_record_row(record, 0);
+        myr_word *high = record.place;
         for (int k = 0; k < 3; k++) {
             const float rounded = high[k].real = myr_narrow(position[k]);
             if (rounded != position[k] && isnormal(rounded))
@@ -122,6 +131,8 @@ void myr_record_set_position(const myr_record *target, const double position[3])
         }
         if (format == MYR_FORMAT_PLAIN)
             return;
+        high[3].bits =
+            (high[3].bits & ~MYR_PRECISE) | (bits[0] | bits[1] | bits[2] ? MYR_PRECISE : 0);
     }
     const triple packed = position_bits(record);
     packed.xy->bits = (bits[0] & 0xffffu) | bits[1] << 16;
@@ -146,10 +157,10 @@ void myr_record_set_rotation(const myr_record *target, const float rotation[4]) 
     memcpy(unit, rotation, sizeof unit);
     glm_vec4_normalize(unit);
     if (record.format == MYR_FORMAT_COMPACT) {
-        myr_record_row(record, 0)[2].bits = pack_compact_rotation(unit);
+        record.place[2].bits = pack_compact_rotation(unit);
         return;
     }
-    myr_word *row = myr_record_row(record, 2);
+    myr_word *row = record.details + 4;
     if (record.format == MYR_FORMAT_PLAIN) {
         memcpy(row, unit, sizeof unit);
         return;
@@ -169,15 +180,15 @@ void myr_record_set_rotation(const myr_record *target, const float rotation[4]) 
 static void read_rotation(myr_record record, float rotation[4]) {
     versor turn = {0};
     if (record.format == MYR_FORMAT_COMPACT) {
-        const uint32_t bits = myr_record_row(record, 0)[2].bits, largest = bits >> 30;
+        const uint32_t bits = record.place[2].bits, largest = bits >> 30;
         for (uint32_t k = 0; k < 3; k++)
             turn[(largest + 1 + k) % 4] =
                 ((float)(bits >> 10 * k & 1023u) - COMPACT_ZERO) / (float)MYR_COMPACT_TURN;
         turn[largest] = sqrtf(1 - glm_vec4_norm2(turn));
     } else if (record.format == MYR_FORMAT_PLAIN) {
-        memcpy(turn, myr_record_row(record, 2), sizeof turn);
+        memcpy(turn, record.details + 4, sizeof turn);
     } else {
-        const myr_word *row = myr_record_row(record, 2);
+        const myr_word *row = record.details + 4;
         for (unsigned k = 0; k < 4; k++) {
             const uint32_t high = row[2 + k / 2].bits >> 16 * (k % 2);
             turn[k] = (float)sign_extend(high << 4 | (row[1].bits >> (16 + 4 * k) & 15u), 20);
@@ -191,7 +202,9 @@ static void read_rotation(myr_record record, float rotation[4]) {
 void myr_record_set_scale(const myr_record *target, const float scale[3]) {
     const myr_record record = *target;
     if (record.format != MYR_FORMAT_COMPACT) {
-        memcpy(myr_record_row(record, 1), scale, 3 * sizeof *scale);
+        memcpy(record.details, scale, 3 * sizeof *scale);
+        if (record.format == MYR_FORMAT_PLAIN)
+            sum_up_plain(record);
         return;
     }
     const myr_word size = {.real = fabsf(scale[0])};
@@ -199,7 +212,7 @@ void myr_record_set_scale(const myr_record *target, const float scale[3]) {
         size.real == 0 ? 0 : ((size.bits + (1u << 14)) >> 15) - (MYR_COMPACT_EXPONENT << 8);
     for (unsigned k = 0; k < 3; k++)
         bits |= (uint32_t)(scale[k] < 0) << (13 + k);
-    set_high_half(&myr_record_row(record, 0)[1], bits);
+    set_high_half(&record.place[1], bits);
 }
 
 static float compact_size(uint32_t bits) {
@@ -209,23 +222,23 @@ static float compact_size(uint32_t bits) {
 
 static void read_scale(myr_record record, float scale[3]) {
     if (record.format != MYR_FORMAT_COMPACT) {
-        memcpy(scale, myr_record_row(record, 1), 3 * sizeof *scale);
+        memcpy(scale, record.details, 3 * sizeof *scale);
         return;
     }
-    const uint32_t bits = myr_record_row(record, 0)[1].bits >> 16;
+    const uint32_t bits = record.place[1].bits >> 16;
     for (unsigned k = 0; k < 3; k++)
         scale[k] = bits >> (13 + k) & 1u ? -compact_size(bits) : compact_size(bits);
 }
 
 void myr_record_set_basis(myr_record record, const float basis[9]) {
     for (size_t c = 0; c < 3; c++)
-        memcpy(myr_record_row(record, 1 + c), basis + 3 * c, 3 * sizeof *basis);
+        memcpy(record.details + 4 * c, basis + 3 * c, 3 * sizeof *basis);
 }
 
 void myr_record_basis(myr_record record, float basis[9]) {
     if (record.format == MYR_FORMAT_AFFINE) {
         for (size_t c = 0; c < 3; c++)
-            memcpy(basis + 3 * c, myr_record_row(record, 1 + c), 3 * sizeof *basis);
+            memcpy(basis + 3 * c, record.details + 4 * c, 3 * sizeof *basis);
         return;
     }
     float rotation[4], scale[3];
@@ -243,7 +256,7 @@ float myr_record_unpack_stretch(const myr_record *source, bool *mirrored) {
         *mirrored = myr_affine_determinant(&map) < 0;
         return (float)myr_affine_stretch(&map);
     }
-    const uint32_t bits = record.words[1].bits >> 16;
+    const uint32_t bits = record.place[1].bits >> 16;
     *mirrored = (bits >> 13 ^ bits >> 14 ^ bits >> 15) & 1u;
     return compact_size(bits);
 }
@@ -258,7 +271,7 @@ void myr_record_read(myr_record record, myr_instance_state *state) {
         read_scale(record, state->scale);
     }
     memcpy(state->color, myr_record_color(record), sizeof state->color);
-    state->hidden = (*myr_record_tag(record) & MYR_HIDDEN) != 0;
+    state->hidden = myr_record_hidden(record);
 }
 
 /* Three rows of a basis column and a high coordinate, then the low coordinates and the frame.

@@ -9,42 +9,66 @@
 
 /* What edits and sorting do for every instance is inline, with the rare cases out of line. */
 typedef struct myr_record {
-    myr_word *words;
+    myr_word *place, *details;
     const myr_layout *layout;
     myr_page *page;
     uint32_t index;
     myr_format format;
 } myr_record;
 
+/* Where a record is, in few bytes. */
+typedef struct myr_site {
+    myr_page *page;
+    uint32_t index;
+} myr_site;
+
 static inline myr_record myr_record_at(const myr_layout *layout, myr_page *page, uint32_t index) {
-    return (myr_record){page->transforms + index * layout->transform_words, layout, page, index,
+    myr_word *details = page->places + 4 * (size_t)page->capacity;
+    return (myr_record){page->places + 4 * (size_t)index,
+                        details + index * layout->detail_words,
+                        layout,
+                        page,
+                        index,
                         layout->format};
+}
+
+static inline myr_record myr_record_of(const myr_layout *layout, myr_site site) {
+    return myr_record_at(layout, site.page, site.index);
 }
 
 static inline void *myr_record_column(myr_record record, myr_column column) {
     return myr_page_at(record.layout, record.page, column, record.index);
 }
 
-static inline myr_word *myr_record_row(myr_record record, size_t row) {
-    return record.words + 4 * row * (record.format == MYR_FORMAT_PLAIN ? record.page->capacity : 1);
+static inline myr_column myr_tag_column(myr_format format) {
+    return format == MYR_FORMAT_COMPACT ? MYR_COLUMN_DETAILS : MYR_COLUMN_PLACE;
 }
 
-/* The id, with MYR_HIDDEN. */
 static inline uint32_t *myr_record_tag(myr_record record) {
-    if (record.format == MYR_FORMAT_COMPACT)
-        return myr_record_column(record, MYR_COLUMN_ID);
-    return &myr_record_row(record, 1)[3].bits;
+    return record.format == MYR_FORMAT_COMPACT ? &record.details->bits : &record.place[3].bits;
 }
 
 static inline uint32_t myr_record_id(myr_record record) {
-    return *myr_record_tag(record) & ~MYR_HIDDEN;
+    return record.format == MYR_FORMAT_PLAIN ? record.index : *myr_record_tag(record) & MYR_ID_MASK;
+}
+
+static inline bool myr_record_hidden(myr_record record) {
+    return *myr_record_tag(record) & MYR_HIDDEN;
+}
+
+static inline void myr_record_hide(myr_record record, bool hidden) {
+    *myr_record_tag(record) = (*myr_record_tag(record) & ~MYR_HIDDEN) | (hidden ? MYR_HIDDEN : 0);
+}
+
+/* A compact record in a journal keeps its position whole, in a column of its own. */
+static inline bool myr_record_is_adrift(myr_record record) {
+    return record.format == MYR_FORMAT_COMPACT && !record.page->cell;
 }
 
 static inline void myr_record_prefetch(myr_record record) {
-    MYR_PREFETCH(record.words);
-    MYR_PREFETCH(record.format == MYR_FORMAT_COMPACT ? (void *)myr_record_tag(record)
-                                                     : record.words + 11);
-    if (record.format == MYR_FORMAT_COMPACT && !record.page->cell)
+    MYR_PREFETCH(record.place);
+    MYR_PREFETCH(record.details);
+    if (myr_record_is_adrift(record))
         MYR_PREFETCH(myr_record_column(record, MYR_COLUMN_POSITION));
 }
 
@@ -53,12 +77,11 @@ float myr_record_unpack_stretch(const myr_record *source, bool *mirrored);
 void myr_record_copy_extras(const myr_record *to, const myr_record *from);
 
 static inline void myr_record_position(myr_record record, double position[3]) {
-    const myr_word *words = record.words;
     if (record.format == MYR_FORMAT_PLAIN ||
-        (record.format == MYR_FORMAT_FULL && (words[8].bits | words[9].bits << 16) == 0)) {
+        (record.format != MYR_FORMAT_COMPACT && !(record.place[3].bits & MYR_PRECISE))) {
         for (int k = 0; k < 3; k++)
-            position[k] = words[k].real;
-    } else if (record.format == MYR_FORMAT_COMPACT && !record.page->cell) {
+            position[k] = record.place[k].real;
+    } else if (myr_record_is_adrift(record)) {
         memcpy(position, myr_record_column(record, MYR_COLUMN_POSITION), 3 * sizeof *position);
     } else {
         const myr_record copy = record;
@@ -75,23 +98,22 @@ static inline float myr_scale_stretch(const myr_word scale[3], bool *mirrored) {
 /* The most that the transform lengthens a vector. */
 static inline float myr_record_stretch(myr_record record, bool *mirrored) {
     if (record.format == MYR_FORMAT_FULL || record.format == MYR_FORMAT_PLAIN)
-        return myr_scale_stretch(myr_record_row(record, 1), mirrored);
+        return myr_scale_stretch(record.details, mirrored);
     const myr_record copy = record;
     return myr_record_unpack_stretch(&copy, mirrored);
 }
 
 /* Plain records never move, so they are not handled. */
 static inline void myr_record_copy(myr_record to, myr_record from) {
-    if (to.format == MYR_FORMAT_FULL) {
-        memcpy(to.words, from.words, 48);
-    } else if (to.format == MYR_FORMAT_AFFINE) {
-        memcpy(to.words, from.words, 64);
-    } else {
-        memcpy(to.words, from.words, 16);
-        *myr_record_tag(to) = *myr_record_tag(from);
-        if (!to.page->cell)
-            myr_record_position(from, myr_record_column(to, MYR_COLUMN_POSITION));
-    }
+    memcpy(to.place, from.place, 16);
+    if (to.format == MYR_FORMAT_FULL)
+        memcpy(to.details, from.details, 32);
+    else if (to.format == MYR_FORMAT_AFFINE)
+        memcpy(to.details, from.details, 48);
+    else
+        *to.details = *from.details;
+    if (myr_record_is_adrift(to))
+        myr_record_position(from, myr_record_column(to, MYR_COLUMN_POSITION));
     if (to.layout->has_extras) {
         const myr_record copies[2] = {to, from};
         myr_record_copy_extras(&copies[0], &copies[1]);
@@ -99,7 +121,7 @@ static inline void myr_record_copy(myr_record to, myr_record from) {
 }
 
 static inline void *myr_record_color(myr_record record) {
-    return &myr_record_row(record, 0)[3];
+    return record.format == MYR_FORMAT_COMPACT ? &record.place[3] : &record.details[3];
 }
 
 void myr_record_reset(const myr_record *target, uint32_t id, uint32_t frame);
@@ -107,20 +129,17 @@ void myr_record_reset(const myr_record *target, uint32_t id, uint32_t frame);
 void myr_record_basis(myr_record record, float basis[9]);
 void myr_record_read(myr_record record, myr_instance_state *state);
 
-/* A record in a journal or a plain page. Rotation and scale are not for affine records, and a basis
- * is only for those. */
+/* A compact position must be one that the record's cell, if it has one, reaches. Rotation and scale
+ * are not for affine records, and a basis is only for those. */
 void myr_record_set_position(const myr_record *target, const double position[3]);
 void myr_record_set_rotation(const myr_record *target, const float rotation[4]);
 void myr_record_set_scale(const myr_record *target, const float scale[3]);
 void myr_record_set_basis(myr_record record, const float basis[9]);
 
 static inline void myr_record_set_float_position(myr_record record, const void *floats) {
-    if (record.format == MYR_FORMAT_FULL || record.format == MYR_FORMAT_PLAIN) {
-        memcpy(record.words, floats, 3 * sizeof(float));
-        if (record.format == MYR_FORMAT_FULL) {
-            record.words[8].bits = 0;
-            record.words[9].bits &= 0xffff0000u;
-        }
+    if (record.format != MYR_FORMAT_COMPACT) {
+        memcpy(record.place, floats, 3 * sizeof(float));
+        record.place[3].bits &= ~MYR_PRECISE;
     } else {
         const myr_record copy = record;
         float given[3];

@@ -138,7 +138,7 @@ static void keep_nearest(myr_search *search, myr_hit hit) {
 static void test_exactly(const walk *state, myr_record record, const double position[3]) {
     myr_search *search = state->search;
     const myr_store *store = state->subject->store;
-    if (*myr_record_tag(record) & MYR_HIDDEN || !myr_store_is_latest(store, record))
+    if (myr_record_hidden(record) || !myr_store_is_latest(store, record))
         return;
     const solid body = solid_of(state, record, position);
     myr_hit hit = {state->subject->set, myr_store_handle_of(store, myr_record_id(record)), 0};
@@ -162,7 +162,7 @@ static void search_page(const walk *state, myr_page *page) {
         double position[3], offset[3];
         bool mirrored = false;
         if (i + LOOK_AHEAD < page->count)
-            MYR_PREFETCH(record.words + LOOK_AHEAD * record.layout->transform_words);
+            MYR_PREFETCH(record.place + (size_t)4 * LOOK_AHEAD);
         myr_record_position(record, position);
         for (int k = 0; k < 3; k++)
             offset[k] = position[k] - state->center[k];
@@ -244,7 +244,7 @@ void myr_search_set(myr_search *search, const myr_subject *subject) {
 
     if (store->tree.root != MYR_NONE)
         search_node(&state, &store->tree.nodes.items[store->tree.root]);
-    myr_page *loose = myr_store_editable_page(store);
+    myr_page *loose = myr_store_loose_page(store);
     if (loose)
         search_page(&state, loose);
 }

@@ -1,7 +1,8 @@
 /* A set's instances on the CPU, with no GL.
  *
- * Edits go to a journal and reach the cells only in myr_store_commit, so the tree always describes
- * what the GPU has. A plain store has no cells: its one page is edited in place. */
+ * An edit that leaves an instance in its page is made in place, and can only widen bounds. The rest
+ * wait in a journal for myr_store_commit, so the tree always covers what the GPU has. A plain store
+ * has no cells, and one page. */
 #ifndef MYR_SPACE_STORE_H
 #define MYR_SPACE_STORE_H
 
@@ -29,6 +30,7 @@ typedef struct myr_store {
     MYR_LIST(myr_identity) ids;
     uint32_t first_free_id;
     myr_page *journal;
+    size_t journal_asked;       /* the most room reserved in it since the last commit */
     MYR_LIST(uint32_t) removed; /* a plain store's ids that the next commit frees */
 
     MYR_LIST(myr_page *) pages; /* by number; null where free */
@@ -37,8 +39,9 @@ typedef struct myr_store {
     myr_cell *worn;
 
     /* For whoever uploads: pages whose header changed, new and retired ones among them. */
-    myr_page *changed;
+    myr_page *changed, *last_changed;
     MYR_LIST(myr_touch) touched;
+    uint32_t swept; /* the columns in which so much has changed that every page's go up */
 } myr_store;
 
 myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *storage);
@@ -79,17 +82,20 @@ static inline bool myr_identity_lives(const myr_identity *identity) {
     return identity->generation % 2 == 1;
 }
 
+static inline myr_site myr_store_site(const myr_store *store, uint32_t slot) {
+    return (myr_site){store->pages.items[slot >> MYR_PAGE_BITS], slot % MYR_PAGE_SIZE};
+}
+
 static inline myr_record myr_store_slot(const myr_store *store, uint32_t slot) {
-    return myr_record_at(&store->layout, store->pages.items[slot >> MYR_PAGE_BITS],
-                         slot % MYR_PAGE_SIZE);
+    return myr_record_of(&store->layout, myr_store_site(store, slot));
 }
 
 static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry) {
     return myr_record_at(&store->layout, store->journal, entry);
 }
 
-/* Where edits go: the journal, or a plain store's one page. Null if there is none yet. */
-static inline myr_page *myr_store_editable_page(const myr_store *store) {
+/* The page that is in no cell: the journal, or a plain store's. Null if there is none yet. */
+static inline myr_page *myr_store_loose_page(const myr_store *store) {
     if (!myr_store_is_plain(store))
         return store->journal;
     return store->pages.count ? store->pages.items[0] : NULL;

@@ -6,24 +6,19 @@
 #include <math.h>
 #include <string.h>
 
-/* More slabs save passes, but cut clumped data along an axis that only its outliers are long in. */
-enum { MOST_SLABS = 8, MOST_BINS = 128 };
+enum { MOST_BINS = 128, SAMPLES = 48, STREAMED = 1 << 15 };
 
-typedef struct extent {
-    vec4 min, max;
-} extent;
-
-/* Four lanes at once, two items at a time. The fourth lane gets the refs, and means nothing. */
-static extent measure(const myr_item *items, size_t count) {
-    extent halves[2];
+/* Four lanes at once, two items at a time. */
+static myr_item_box measure(const myr_item *items, size_t count, size_t step) {
+    myr_item_box halves[2];
     for (int h = 0; h < 2; h++) {
         glm_vec4_broadcast(INFINITY, halves[h].min);
         glm_vec4_broadcast(-INFINITY, halves[h].max);
     }
-    for (size_t i = 0; i < count; i += 2) {
+    for (size_t i = 0; i < count; i += 2 * step) {
         for (size_t h = 0; h < 2; h++) {
             vec4 point;
-            memcpy(point, &items[MYR_MIN(i + h, count - 1)], sizeof point);
+            memcpy(point, &items[MYR_MIN(i + h * step, count - 1)], sizeof point);
             glm_vec4_minv(halves[h].min, point, halves[h].min);
             glm_vec4_maxv(halves[h].max, point, halves[h].max);
         }
@@ -33,27 +28,58 @@ static extent measure(const myr_item *items, size_t count) {
     return halves[0];
 }
 
-/* A counting sort into bins, and again within any bin of more than `tolerance` items. */
-static void sort_roughly(myr_item *items, myr_item *spare, size_t count, int axis,
-                         const extent *box, size_t tolerance) {
+myr_item_box myr_items_measure(const myr_item *items, size_t count) {
+    return measure(items, count, 1);
+}
+
+/* An odd step keeps the sample out of time with the rows of most grids. A sample that is flat may
+ * have met such a row all the same. */
+myr_item_box myr_items_estimate(const myr_item *items, size_t count) {
+    const myr_item_box box = measure(items, count, count / SAMPLES | 1);
+    int flat = 0;
+    for (int k = 0; k < 3; k++)
+        flat += box.min[k] == box.max[k];
+    return flat > 1 ? measure(items, count, 1) : box;
+}
+
+typedef struct ruler {
+    int axis, bins;
+    float least, scale, last;
+} ruler;
+
+static inline int bin_of(const ruler *along, const myr_item *item) {
+    const float bin = (item->position[along->axis] - along->least) * along->scale;
+    return (int)MYR_MIN(MYR_MAX(bin, 0), along->last);
+}
+
+/* A counting sort into bins, and again within any bin of more than `tolerance` items. What lies
+ * outside the box goes to the bins at its ends. */
+static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t count, int axis,
+                         const myr_item_box *box, size_t tolerance) {
     const int bins = (int)MYR_MIN(count * 2, MOST_BINS);
-    const float least = box->min[axis];
-    const float scale = ((float)bins - 0.5f) / (box->max[axis] - least);
-    if (!isfinite(scale))
+    const ruler along = {axis, bins, box->min[axis],
+                         ((float)bins - 0.5f) / (box->max[axis] - box->min[axis]), (float)bins - 1};
+    if (!isfinite(along.scale)) {
+        memcpy(to, from, count * sizeof *to);
         return;
+    }
     uint32_t ends[MOST_BINS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        ends[(int)((items[i].position[axis] - least) * scale) + 1]++;
+        ends[bin_of(&along, &from[i]) + 1]++;
     for (int bin = 0; bin < bins; bin++)
         ends[bin + 1] += ends[bin];
-    for (size_t i = 0; i < count; i++)
-        spare[ends[(int)((items[i].position[axis] - least) * scale)]++] = items[i];
-    memcpy(items, spare, count * sizeof *items);
+    for (size_t i = 0; i < count; i++) {
+        myr_item *next = &to[ends[bin_of(&along, &from[i])]++];
+        if (count > STREAMED) /* no processor follows this many streams by itself */
+            MYR_PREFETCH((const void *)((uintptr_t)next + MYR_CACHE_LINE));
+        *next = from[i];
+    }
     for (size_t bin = 0, first = 0; first < count; first = ends[bin++]) {
         const size_t size = ends[bin] - first;
         if (size > tolerance) {
-            const extent inner = measure(items + first, size);
-            sort_roughly(items + first, spare, size, axis, &inner, tolerance);
+            const myr_item_box inner = myr_items_measure(to + first, size);
+            sort_roughly(to + first, from + first, size, axis, &inner, tolerance);
+            memcpy(to + first, from + first, size * sizeof *to);
         }
     }
 }
@@ -68,28 +94,39 @@ static size_t slab_count(const double sizes[3], int axis, size_t runs) {
     if (side >= middle || side <= 0)
         side = longest / (double)runs;
     double slabs = longest / side;
-    while (slabs > MOST_SLABS + 0.5)
+    while (slabs >= MYR_MOST_SLABS + 0.5)
         slabs = sqrt(slabs);
     return MYR_MIN(MYR_MAX((size_t)lround(slabs), 2), runs);
 }
 
-void myr_tile(myr_item *items, myr_item *spare, size_t count, size_t run) {
-    if (count <= run)
-        return;
-    const extent box = measure(items, count);
+myr_slabs myr_slice(myr_item *from, myr_item *to, size_t count, size_t run) {
+    const myr_item_box box = myr_items_estimate(from, count);
+    const size_t runs = MYR_CEIL_DIV(count, run);
     double sizes[3];
     int axis = 0;
     for (int k = 0; k < 3; k++) {
         sizes[k] = box.max[k] - box.min[k];
         axis = sizes[k] > sizes[axis] ? k : axis;
     }
-    if (sizes[axis] == 0)
+    myr_slabs slabs = {runs > 2 && sizes[axis] > 0 ? slab_count(sizes, axis, runs) : 2};
+    sort_roughly(from, to, count, axis, &box, MYR_MAX(count / slabs.count / 8, 1));
+    for (size_t slab = 0; slab <= slabs.count; slab++)
+        slabs.starts[slab] = MYR_MIN(runs * slab / slabs.count * run, count);
+    return slabs;
+}
+
+/* The items go to and fro between the two arrays, and end in `result`, which is one of them. */
+static void tile(myr_item *from, myr_item *to, myr_item *result, size_t count, size_t run) {
+    if (count <= run) {
+        if (result != from)
+            memcpy(result, from, count * sizeof *from);
         return;
-    const size_t runs = MYR_CEIL_DIV(count, run), slabs = slab_count(sizes, axis, runs);
-    sort_roughly(items, spare, count, axis, &box, MYR_MAX(count / slabs / 4, 1));
-    for (size_t slab = 0; slab < slabs; slab++) {
-        const size_t first = runs * slab / slabs * run;
-        const size_t end = MYR_MIN(runs * (slab + 1) / slabs * run, count);
-        myr_tile(items + first, spare, end - first, run);
     }
+    const myr_slabs slabs = myr_slice(from, to, count, run);
+    for (const size_t *start = slabs.starts; start < slabs.starts + slabs.count; start++)
+        tile(to + *start, from + *start, result + *start, start[1] - *start, run);
+}
+
+void myr_tile(myr_item *items, myr_item *spare, size_t count, size_t run) {
+    tile(items, spare, items, count, run);
 }

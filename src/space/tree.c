@@ -152,7 +152,7 @@ void myr_tree_remove(myr_tree *tree, uint32_t node) {
     mend_upwards(tree, grandparent);
 }
 
-void myr_tree_refit(myr_tree *tree, uint32_t node, const myr_box *box) {
-    tree->nodes.items[node].box = *box;
-    mend_upwards(tree, tree->nodes.items[node].parent);
+void myr_tree_widen(myr_tree *tree, uint32_t node, const myr_box *box) {
+    for (myr_node *nodes = tree->nodes.items; node != MYR_NONE; node = nodes[node].parent)
+        nodes[node].box = myr_box_union(&nodes[node].box, box);
 }

@@ -28,7 +28,7 @@ uint32_t myr_tree_leaves(const myr_tree *tree);
 myr_result myr_tree_reserve(myr_env *env, myr_tree *tree, size_t more_leaves);
 uint32_t myr_tree_insert(myr_tree *tree, void *leaf, const myr_box *box);
 void myr_tree_remove(myr_tree *tree, uint32_t node);
-void myr_tree_refit(myr_tree *tree, uint32_t node, const myr_box *box);
+void myr_tree_widen(myr_tree *tree, uint32_t node, const myr_box *box);
 void myr_tree_rebuild(myr_tree *tree);
 
 #endif

@@ -58,7 +58,7 @@ static myr_result find_in_node(myr_env *env, const myr_store *store, uint32_t in
 }
 
 static myr_result find_old(myr_env *env, const myr_store *store, replacement *job) {
-    myr_page *loose = myr_store_editable_page(store);
+    myr_page *loose = myr_store_loose_page(store);
     MYR_TRY(find_in_node(env, store, store->tree.root, job));
     return loose ? find_in_page(env, store, loose, job) : MYR_OK;
 }

@@ -31,6 +31,7 @@ static void free_wave(myr_device *device, myr_wave *wave) {
     myr_free(&device->env, wave->segments.items);
     myr_free(&device->env, wave->orders.items);
     myr_free(&device->env, wave->jobs.items);
+    myr_free(&device->env, wave->pages.items);
     myr_free(&device->env, wave->wholes.items);
     myr_free(&device->env, wave);
 }

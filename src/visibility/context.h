@@ -6,10 +6,6 @@
 #include "scene/scene.h"
 #include "visibility/lens.h"
 
-typedef struct myr_job {
-    uint32_t segment_and_page, wholes;
-} myr_job;
-
 /* What one pair of dispatches culls: pages of one block, for up to MYR_PASS_VIEWS views. */
 typedef struct myr_wave {
     uint32_t block;
@@ -18,17 +14,17 @@ typedef struct myr_wave {
     myr_gpu_view views[MYR_PASS_VIEWS];
     uint32_t view_count;
     MYR_LIST(myr_gpu_segment) segments;
-    MYR_LIST(myr_gpu_order) orders;
-    MYR_LIST(myr_job) jobs;
-    MYR_LIST(uint32_t) wholes;
-    uint32_t entries, draws, sum_rows;
+    MYR_LIST(uint32_t) orders;
+    MYR_LIST(uint16_t) jobs, pages;
+    uint32_t entries, draws;
     uint32_t flags; /* of any of its segments */
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;
-    uint32_t open_set;             /* whose segment is open, or 0 */
-    size_t most_jobs, most_listed; /* for the open segment */
-    uint32_t listed, first_segment;
+    uint32_t first_segment; /* of that view */
+    uint32_t open_set;      /* whose segment is open, or 0 */
+    MYR_LIST(uint16_t) wholes;
+    size_t most_jobs;
 
     myr_gpu_pass pass;
     myr_buffer plan, results;
@@ -68,7 +64,6 @@ typedef struct myr_view_data {
 
 typedef struct myr_sort_bin {
     uint32_t draws[MYR_MAX_LODS], least_custom, most_custom;
-    bool used;
 } myr_sort_bin;
 
 struct myr_context {

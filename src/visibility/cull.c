@@ -1,6 +1,7 @@
 /* The public culling functions: cameras in, dispatches out. */
 #include "gpu/host_state.h"
 #include "visibility/plan.h"
+#include "visibility/waves.h"
 
 #include <float.h>
 
@@ -61,6 +62,9 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         .plane_count = lens->frustum.count,
         .flags = (lens->parallel ? MYR_VIEW_PARALLEL : 0) |
                  (lod_view->lens.parallel ? MYR_VIEW_LOD_PARALLEL : 0),
+        /* Attributes carry no fade, so there LODs switch. */
+        .kept_flags = view->delivery.attributes ? ~MYR_SET_FADES : UINT32_MAX,
+        .added_flags = camera->occlusion ? MYR_SEGMENT_OCCLUSION : 0,
         .lod_scale = exp2f(-bias),
         .error_scale = pixels / (lod_pixels > 0 ? lod_pixels : 1),
         .lag_scale = 1 / (1 - myr_camera_hysteresis(lod_camera)),
@@ -103,7 +107,7 @@ static uint32_t append(myr_context *context, const void *items, size_t count, si
     const size_t at = context->plan_words.count;
     if (count > 0)
         memcpy(context->plan_words.items + at, items, count * size);
-    context->plan_words.count += count * size / 4;
+    context->plan_words.count += MYR_CEIL_DIV(count * size, 4);
     return (uint32_t)at;
 }
 
@@ -121,10 +125,10 @@ static myr_program scatter_program(const myr_wave *wave) {
 static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     myr_scene *scene = &context->scene;
     myr_device *device = &scene->device;
-    const size_t most_words = sizeof wave->views / 4 + wave->segments.count * MYR_SEGMENT_WORDS +
-                              wave->orders.count * MYR_ORDER_WORDS +
-                              wave->jobs.count * MYR_JOB_WORDS + wave->wholes.count +
-                              MYR_CELL_PAGES;
+    const myr_gpu_segment end = myr_wave_next_segment(wave);
+    const size_t most_words = sizeof wave->views / 4 +
+                              (wave->segments.count + 1) * MYR_SEGMENT_WORDS + wave->orders.count +
+                              (wave->jobs.count + wave->pages.count) / 2 + 2;
     const uint32_t entry = myr_wave_entry_words(wave);
     const uint32_t lists =
         MYR_CEIL_DIV(wave->draws * MYR_DRAW_WORDS * (wave->occluder ? 2 : 1), entry);
@@ -133,8 +137,7 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     MYR_TRY(myr_buffer_reserve(device, &wave->plan, most_words * 4, MYR_DISCARD, "myriad plan"));
     MYR_TRY(myr_buffer_reserve(device, &wave->results, result_words * 4, MYR_DISCARD,
                                "myriad results"));
-    MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count,
-                                  wave->sum_rows));
+    MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count));
     MYR_TRY(myr_device_compile(device, classify_program(wave, false)));
     MYR_TRY(myr_device_compile(device, scatter_program(wave)));
     if (wave->occluder) {
@@ -147,10 +150,10 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     wave->pass = (myr_gpu_pass){.job_count = (uint32_t)wave->jobs.count, .lists = lists};
     wave->pass.segments =
         append(context, wave->segments.items, wave->segments.count, sizeof(myr_gpu_segment));
-    wave->pass.orders =
-        append(context, wave->orders.items, wave->orders.count, sizeof(myr_gpu_order));
-    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(myr_job));
-    wave->pass.wholes = append(context, wave->wholes.items, wave->wholes.count, sizeof(uint32_t));
+    append(context, &end, 1, sizeof end);
+    wave->pass.orders = append(context, wave->orders.items, wave->orders.count, sizeof(uint32_t));
+    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint16_t));
+    wave->pass.pages = append(context, wave->pages.items, wave->pages.count, sizeof(uint16_t));
     myr_storage_write(device, &wave->plan, 0, context->plan_words.items,
                       context->plan_words.count * 4);
     return MYR_OK;
@@ -163,11 +166,12 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                  &(myr_cull_job){
                      .storage = myr_scene_storage(scene, wave->block, wave->results.name),
                      .plan = wave->plan.name,
+                     .parts = scene->parts.arena.buffer.name,
                      .history = occluder ? occluder->history.items[wave->block].name : 0,
                      .pyramid = occluder ? occluder->pyramid.name : 0,
                      .pass = *pass,
                      .groups = jobs,
-                     .sum_rows = wave->sum_rows,
+
                      .classify = classify_program(wave, pass->late),
                      .scatter = scatter_program(wave),
                  });
@@ -201,7 +205,7 @@ myr_result myr_cull(myr_context *context, const myr_camera *cameras, uint32_t co
                         "Call myr_frame_begin before myr_cull.");
     MYR_TRY(check_cameras(context, cameras, count));
     MYR_TRY(myr_meter_reserve(&scene->device, &context->meter, 1));
-    MYR_TRY(myr_plan_begin(context));
+    MYR_TRY(myr_waves_begin(context));
     const size_t first_wave = context->waves_used;
     for (uint32_t i = 0; i < count; i++)
         take_camera(scene, &cameras[i], view_at(context, cameras[i].view));

@@ -1,97 +1,83 @@
 #include "visibility/orders.h"
 
-/* Until it is sorted, an order's `draw` holds its variant, its group's rank and its LOD. */
-static uint32_t sort_key(const myr_catalog *catalog, uint32_t variant, uint32_t rank,
-                         uint32_t lod) {
-    return (variant * (uint32_t)catalog->ranked.count + rank) * MYR_MAX_LODS + lod;
+static myr_sort_bin *bin_of(myr_sort_bin *bins, uint32_t order) {
+    return &bins[(order >> 1) / MYR_MAX_LODS];
 }
 
-void myr_orders_add(const myr_context *context, const myr_view_data *view,
-                    const myr_frozen_set *set, myr_wave *wave, myr_gpu_segment *segment) {
-    const myr_catalog *catalog = &context->scene.catalog;
-    const myr_shape *shape = set->shape;
-    const uint32_t mirrors = segment->flags & MYR_SET_MIRRORS ? 2 : 1;
-    const uint32_t fades = segment->flags & MYR_SET_FADES ? 2 : 1;
-    const uint32_t layers = view->camera.layers ? view->camera.layers : UINT32_MAX;
-    const uint32_t flipped = set->placement && set->placement->mirrored;
-    segment->bucket_count = MYR_BINS / (shape->lod_count * mirrors * fades);
-    segment->first_order = (uint32_t)wave->orders.count;
-    for (uint32_t p = 0; p < shape->part_count; p++) {
-        const myr_shape_part *part = &shape->parts[p];
-        const uint32_t rank = catalog->groups.items[part->group].rank;
-        for (uint32_t fading = 0; part->layers & layers && fading < fades; fading++) {
-            for (uint32_t mirrored = 0; mirrored < mirrors; mirrored++) {
-                myr_gpu_order *order = &MYR_PUSH(&wave->orders);
-                *order = part->order;
-                order->draw = sort_key(catalog, 2 * (mirrored ^ flipped) + fading, rank, part->lod);
-                order->first_bin =
-                    ((part->lod * fades + fading) * mirrors + mirrored) * segment->bucket_count;
-                order->flags |= segment->flags | (mirrored ^ flipped) * MYR_DRAW_MIRRORED;
-                if (wave->attributes)
-                    order->packing = 1u << 16;
-            }
-        }
-    }
-    segment->order_count = (uint32_t)wave->orders.count - segment->first_order;
+/* Returns where the order's draws go, or how many came before it. An attribute view cannot pack. */
+static uint32_t take_draws(myr_sort_bin *bins, uint32_t order, bool packs) {
+    uint32_t *next = &bin_of(bins, order)->draws[(order >> 1) % MYR_MAX_LODS];
+    const uint32_t first = *next;
+    *next += 1 + (order & packs);
+    return first;
 }
 
-static uint32_t draws_of(const myr_gpu_order *order) {
-    return order->packing >> 16 > 1 ? 2 : 1;
-}
-
-static void count_draws(const myr_scene *scene, const myr_wave *wave, myr_sort_bin *bins) {
-    for (size_t s = wave->first_segment; s < wave->segments.count; s++) {
+static void note_custom_sizes(const myr_scene *scene, const myr_wave *wave, myr_sort_bin *bins) {
+    size_t order = wave->orders.count;
+    for (size_t s = wave->segments.count; s-- > wave->first_segment;) {
         const myr_gpu_segment *segment = &wave->segments.items[s];
-        const uint32_t custom = scene->frozen.items[segment->set].custom_size;
-        for (uint32_t o = 0; o < segment->order_count; o++) {
-            const myr_gpu_order *order = &wave->orders.items[segment->first_order + o];
-            myr_sort_bin *bin = &bins[order->draw / MYR_MAX_LODS];
-            bin->least_custom = bin->used ? MYR_MIN(bin->least_custom, custom) : custom;
-            bin->most_custom = MYR_MAX(bin->most_custom, custom);
-            bin->draws[order->draw % MYR_MAX_LODS] += draws_of(order);
-            bin->used = true;
+        const uint32_t size = scene->frozen.items[(uint16_t)segment->view_and_set].custom_size;
+        while (order > segment->first_order) {
+            if (wave->orders.items[--order] == MYR_NONE)
+                continue;
+            myr_sort_bin *bin = bin_of(bins, wave->orders.items[order]);
+            bin->least_custom = MYR_MIN(bin->least_custom, size);
+            bin->most_custom = MYR_MAX(bin->most_custom, size);
         }
     }
 }
 
-/* A counting sort. Within a run, finer LODs come first, which is roughly near to far. */
-myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *wave) {
-    myr_env *env = &context->scene.device.env;
-    const myr_catalog *catalog = &context->scene.catalog;
-    const size_t groups = catalog->ranked.count;
-    MYR_TRY(MYR_RESERVE(env, &context->sort_bins, groups * MYR_VARIANTS));
-    MYR_TRY(MYR_RESERVE_MORE(env, &view->runs, groups * MYR_VARIANTS));
-    myr_sort_bin *bins = context->sort_bins.items;
-    memset(bins, 0, groups * MYR_VARIANTS * sizeof *bins);
-    count_draws(&context->scene, wave, bins);
-    for (size_t b = 0; b < groups * MYR_VARIANTS; b++) {
-        if (!bins[b].used)
-            continue;
-        const myr_group *group = &catalog->groups.items[catalog->ranked.items[b % groups]];
-        const uint32_t first = wave->draws;
-        for (uint32_t lod = 0; lod < MYR_MAX_LODS; lod++) {
-            const uint32_t count = bins[b].draws[lod];
-            bins[b].draws[lod] = wave->draws;
-            wave->draws += count;
-        }
+/* Turns the bin's counts into places. Finer LODs come first, which is roughly near to far. */
+static void add_run(myr_view_data *view, myr_wave *wave, const myr_group *group, uint32_t variant,
+                    myr_sort_bin *bin) {
+    const uint32_t first = wave->draws;
+    for (uint32_t lod = 0; lod < MYR_MAX_LODS; lod++) {
+        const uint32_t count = bin->draws[lod];
+        bin->draws[lod] = wave->draws;
+        wave->draws += count;
+    }
+    if (wave->draws > first)
         MYR_PUSH(&view->runs) = (myr_run){
             .wave = wave,
             .source = group->source,
             .material = group->material,
             .first_draw = first,
             .draw_count = wave->draws - first,
-            .least_custom = bins[b].least_custom,
-            .most_custom = bins[b].most_custom,
-            .mirrored = b / groups >= 2,
-            .fading = b / groups % 2 == 1,
+            .least_custom = MYR_MIN(bin->least_custom, bin->most_custom),
+            .most_custom = bin->most_custom,
+            .mirrored = variant & MYR_VARIANT_MIRRORED,
+            .fading = variant & MYR_VARIANT_FADING,
         };
+}
+
+/* A counting sort. */
+myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *wave) {
+    myr_scene *scene = &context->scene;
+    const myr_catalog *catalog = &scene->catalog;
+    const size_t bin_count = catalog->groups.count * MYR_VARIANTS;
+    MYR_TRY(MYR_RESERVE(&scene->device.env, &context->sort_bins, bin_count));
+    MYR_TRY(MYR_RESERVE_MORE(&scene->device.env, &view->runs, bin_count));
+    myr_sort_bin *bins = context->sort_bins.items;
+    for (size_t b = 0; b < bin_count; b++)
+        bins[b] = (myr_sort_bin){.least_custom = UINT32_MAX};
+    if (scene->with_custom > 0)
+        note_custom_sizes(scene, wave, bins);
+
+    const bool packs = !wave->attributes;
+    uint32_t *first = wave->orders.items + wave->segments.items[wave->first_segment].first_order;
+    const uint32_t *end = wave->orders.items + wave->orders.count;
+    for (const uint32_t *order = first; order < end; order++)
+        if (*order != MYR_NONE)
+            take_draws(bins, *order, packs);
+    for (uint32_t variant = 0; variant < MYR_VARIANTS; variant++) {
+        for (size_t rank = 0; rank < catalog->ranked.count; rank++) {
+            const size_t group = catalog->ranked.items[rank];
+            add_run(view, wave, &catalog->groups.items[group], variant,
+                    &bins[group * MYR_VARIANTS + variant]);
+        }
     }
-    for (size_t o = wave->segments.items[wave->first_segment].first_order; o < wave->orders.count;
-         o++) {
-        myr_gpu_order *order = &wave->orders.items[o];
-        uint32_t *next = &bins[order->draw / MYR_MAX_LODS].draws[order->draw % MYR_MAX_LODS];
-        order->draw = *next;
-        *next += draws_of(order);
-    }
+    for (uint32_t *order = first; order < end; order++)
+        if (*order != MYR_NONE)
+            *order = take_draws(bins, *order, packs);
     return MYR_OK;
 }

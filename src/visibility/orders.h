@@ -4,12 +4,28 @@
 
 #include "visibility/context.h"
 
-/* A part is drawn mirrored or not, and fading or not. */
-#define MYR_VARIANTS 4u
+/* A part is drawn fading or not, and mirrored or not. */
+enum { MYR_VARIANT_FADING = 1, MYR_VARIANT_MIRRORED = 2, MYR_VARIANTS = 4 };
 
-/* Appends to the wave's orders, which have room, and fills in the segment's part of it. */
-void myr_orders_add(const myr_context *context, const myr_view_data *view,
-                    const myr_frozen_set *set, myr_wave *wave, myr_gpu_segment *segment);
+/* Until it is sorted, an order holds its sort bin, its LOD, and whether its mesh is packed. */
+static inline uint32_t myr_order_key(const myr_part_key *part, uint32_t variant) {
+    return ((part->group * MYR_VARIANTS + variant) * MYR_MAX_LODS + part->lod) << 1 | part->packed;
+}
+
+/* Appends to the wave's orders, which have room, as scatter.comp expects them. */
+static inline void myr_orders_add(myr_wave *wave, const myr_part_key *parts, uint32_t part_count,
+                                  uint32_t flags, uint32_t layers) {
+    const uint32_t flipped = flags & MYR_DRAW_MIRRORED ? MYR_VARIANT_MIRRORED : 0;
+    for (const myr_part_key *part = parts; part < parts + part_count; part++) {
+        const uint32_t left_out = part->layers & layers ? 0 : MYR_NONE;
+        for (uint32_t fading = 0; fading <= (flags & MYR_SET_FADES ? 1u : 0u); fading++) {
+            MYR_PUSH(&wave->orders) = myr_order_key(part, fading | flipped) | left_out;
+            if (flags & MYR_SET_MIRRORS)
+                MYR_PUSH(&wave->orders) =
+                    myr_order_key(part, fading | (flipped ^ MYR_VARIANT_MIRRORED)) | left_out;
+        }
+    }
+}
 
 /* Gives places to the orders of the segment wave->first_segment and after; adds their runs to the
  * view. */
