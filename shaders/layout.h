@@ -76,9 +76,7 @@ typedef float myr_mat4[4][4];
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX 16u
 #define MYR_JOBS_PER_SUM_ROW 8u /* the fewest, over all levels of the sums */
-#define MYR_COUNT_WORDS 32u     /* a job's 16-bit count for each bin */
-#define MYR_KEY_WORDS 256u      /* its byte for each instance */
-#define MYR_SCRATCH_WORDS 288u  /* those together */
+#define MYR_SCRATCH_WORDS 336u  /* a Work in job.glsl */
 #define MYR_HISTORY_WORDS 8u    /* a page's bit for each instance */
 
 #define MYR_THINNING_BAND 0.25 /* ranks this much above the kept share are fading out */
@@ -170,25 +168,26 @@ MYR_STRUCT(myr_gpu_part) {
     myr_u32 lod, resident_lod; /* as the host counts; and without the missing ones */
 };
 
-/* What every instance needs comes first, to share a cache line. */
+/* What every instance needs comes first, to share cache lines. */
 MYR_STRUCT(myr_gpu_view) {
     myr_vec3 eye;
     myr_u32 plane_count;
     myr_vec3 lod_eye;
     myr_u32 flags;
-    myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
-    float unused_a, unused_b;
-    float lod_scale;   /* on switch distances */
-    float error_scale; /* from an error to the distance at which it is allowed */
-    float least_size;  /* the radius that is dropped at distance 1 */
-    myr_u32 tally;     /* where the view's counters are; ~0 if they are not wanted */
-    float guard;       /* pixels */
-    float far_depth;
-    float lag_scale; /* keeps the error bound although the LOD eyes trail */
-    float most_slack;
+    myr_vec4 to_depth; /* the third row of to_pixels */
     myr_vec4 planes[MYR_PLANES];
+    myr_vec4 most_slacks[2]; /* the first eight planes' rounding, for each unit from the origin */
+    myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
+    float lod_scale;                 /* on switch distances */
+    float error_scale;               /* from an error to the distance at which it is allowed */
+    float least_size;                /* the radius that is dropped at distance 1 */
+    myr_u32 tally;                   /* where the view's counters are; ~0 if they are not wanted */
+    float guard;                     /* pixels */
+    float far_depth;
+    myr_vec3 unused;
+    float lag_scale;             /* keeps the error bound although the LOD eyes trail */
+    myr_vec4 slacks[MYR_PLANES]; /* the same rounding, by axis */
     myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
-    myr_vec4 slacks[MYR_PLANES]; /* rounding error for each unit from the origin, by axis */
     myr_vec4 lod_eyes[MYR_LOD_OCTAVES];
 };
 
@@ -200,13 +199,14 @@ MYR_STRUCT(myr_gpu_view) {
  * two powers of two, which are given as a float's exponents. An order is where to write the draws
  * for one part and class of survivors, or ~0. */
 #define MYR_SEGMENT_FIELDS(FIELD)                                                                  \
-    FIELD(view_and_set)  /* 16 bits each */                                                        \
+    FIELD(view_and_set)  /* 16 bits each, and perhaps MYR_SPREAD */                                \
     FIELD(range_and_job) /* the farthest and nearest exponents, 8 bits each; the first job */      \
     FIELD(first_tested)  /* in the page numbers */                                                 \
     FIELD(first_whole)                                                                             \
     FIELD(list)                                                                                    \
     FIELD(first_order)
 #define MYR_SEGMENT_WORDS 6u
+#define MYR_SPREAD 0x80000000u /* each tested page is a job */
 
 MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
 
@@ -216,7 +216,6 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(orders)                                                                                  \
     FIELD(jobs)  /* 16 bits each: its segment */                                                   \
     FIELD(pages) /* 16 bits each */                                                                \
-    FIELD(job_count)                                                                               \
     FIELD(first_job)                                                                               \
     FIELD(sums)                                                                                    \
     FIELD(stale_sums)                                                                              \
@@ -225,7 +224,7 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(lists)                                                                                   \
     FIELD(late)                                                                                    \
     FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
-#define MYR_PASS_WORDS 19u
+#define MYR_PASS_WORDS 18u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 

@@ -1,5 +1,5 @@
 // Tests a box against the depth pyramid.
-#include "plan.glsl"
+#include "job.glsl"
 #include "pyramid_layout.glsl"
 
 layout(std430, binding = MYR_BIND_PYRAMID) readonly buffer Pyramid { float pyramid[]; };

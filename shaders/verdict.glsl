@@ -1,21 +1,25 @@
 // The exact decision on one instance: its bin, if it is to be drawn.
-#include "plan.glsl"
+#include "briefing.glsl"
+#include "instance.glsl"
 #include "thinning.glsl"
 #ifdef LATE
 #include "occlusion.glsl"
 #endif
+
+float height_over(uint plane, vec3 position) {
+    vec4 p = VIEW.planes[plane];
+    return p.z * position.z + (p.y * position.y + (p.x * position.x + p.w));
+}
 
 float slack_at(uint plane, vec3 center, float radius) {
     return dot(VIEW.slacks[plane].xyz, abs(center) + radius);
 }
 
 uint bucket_at(vec3 position) {
-    float nearest = float(segment.range_and_job >> 16 & 0xffu), farthest = float(segment.range_and_job >> 24);
     vec3 away = position - VIEW.eye;
-    float share = (VIEW.flags & MYR_VIEW_PARALLEL) != 0u
-                      ? (VIEW.to_pixels * vec4(position, 1.0)).z - VIEW.far_depth + 1.0
-                      : (log2(max(dot(away, away), 1e-30)) + 127.0 - nearest) / (farthest - nearest);
-    return uint(clamp(share, 0.0, 0.999) * float(bucket_count()));
+    float depth = dot(VIEW.to_depth, vec4(position, 1.0)), octaves = log2(dot(away, away) + 1e-30);
+    float bucket = ((VIEW.flags & MYR_VIEW_PARALLEL) != 0u ? depth : octaves) * sieve.bucket_scale + sieve.bucket_bias;
+    return uint(clamp(bucket, 0.0, sieve.last_bucket));
 }
 
 // The model's box and sphere against the planes in `planes`, and in the late pass the pyramid.
@@ -36,7 +40,7 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
         uint plane = uint(findLSB(planes));
         vec3 local = VIEW.planes[plane].xyz * basis;
         float reach = min(dot(abs(local), half_size), length(local) * radius);
-        if (dot(VIEW.planes[plane], vec4(center, 1.0)) + reach + SET.margin + slack_at(plane, center, size) < 0.0)
+        if (height_over(plane, center) + reach + SET.margin + slack_at(plane, center, size) < 0.0)
             return false;
     }
 #ifdef LATE
@@ -46,8 +50,6 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
 #endif
 }
 
-// The count is loaded before the loop: llvmpipe 22.3 would reuse a load from within it afterwards,
-// and that holds zero in the lanes that left early.
 uint lod_key(vec3 position, float stretch) {
     uint key = 0u, lod_count = has(MYR_SET_LODS) ? SET.lod_count : 1u;
     for (uint lod = 1u; lod < lod_count; lod++) {
@@ -61,36 +63,36 @@ uint lod_key(vec3 position, float stretch) {
     return key;
 }
 
-uint key_of(uint page, uint index) {
-    MyrStored stored = load_instance(page, index);
+uint key_of(uint p, uint index) {
+    MyrStored stored = myr_load(job.flags, job.set, headers[p], index);
     vec3 position = position_of(stored);
     precise float stretch = stored.stretch * SPACE.stretch;
+
+    // The planes that pass through a sphere about the pivot, or beyond it. Unused ones keep
+    // everything, so the six that most views have can be unrolled.
     float radius = stretch * SET.reach + SET.margin;
-    uint planes = 0u; // that pass through a sphere about the pivot, or beyond it
-    for (uint plane = 0u; plane < VIEW.plane_count; plane++)
-        planes |= dot(VIEW.planes[plane], vec4(position, 1.0)) < radius ? 1u << plane : 0u;
+    uint planes = (1u << VIEW.plane_count) - 1u & ~63u;
+    for (uint plane = 0u; plane < 6u; plane++)
+        planes |= height_over(plane, position) < radius ? 1u << plane : 0u;
 
     float away = distance_between(position, VIEW.lod_eye);
     precise float least_size = VIEW.least_size * ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u ? 1.0 : away);
     precise float size = stretch * SET.lod_radius;
     if (stored.invalid && VIEW.tally != ~0u && (pass.late != 0u) == has(MYR_SEGMENT_OCCLUSION))
         atomicAdd(tally[VIEW.tally + MYR_TALLY_INVALID], 1u);
-    if (any(bvec4(stored.hidden, stored.invalid, away > SET.draw_distance, size < least_size)))
-        return 0u;
+    bool kept = !any(bvec4(stored.hidden, stored.invalid, away > SET.draw_distance, size < least_size));
 
     vec3 growth = vec3(1.0);
     if (has(MYR_SET_THINS)) {
-        precise float share = myr_kept_share(set, away);
-        precise float presence = myr_presence(share, myr_rank(flags, stored));
-        if (presence == 0.0)
-            return 0u;
-        growth = myr_growth(set, share) * 1.0001;
+        precise float share = myr_kept_share(job.set, away);
+        precise float presence = myr_presence(share, myr_rank(job.flags, stored));
+        kept = kept && presence != 0.0;
+        growth = myr_growth(job.set, share) * 1.0001;
     }
 #ifndef LATE
     if (planes != 0u)
 #endif
-        if (!test_shape(basis_of(stored), position, planes, growth))
-            return 0u;
+        kept = kept && test_shape(basis_of(stored), position, planes, growth);
     bool mirrored = stored.mirrored && has(MYR_SET_MIRRORS);
-    return 1u + lod_key(position, stretch) + (mirrored ? bucket_count() : 0u) + bucket_at(position);
+    return kept ? 1u + lod_key(position, stretch) + (mirrored ? job.bucket_count : 0u) + bucket_at(position) : 0u;
 }

@@ -38,7 +38,7 @@ void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_j
     workspace->side ^= 1;
     pass.stale_sums = MYR_COUNTER_WORDS + workspace->side * workspace->area_words;
     pass.stale_count = workspace->stale_words;
-    workspace->stale_words = sum_words(pass.job_count);
+    workspace->stale_words = sum_words(job->wave_jobs);
 
     device->gl.BindBufferRange(GL_UNIFORM_BUFFER, 0, job->plan, 0,
                                MYR_PASS_VIEWS * sizeof(myr_gpu_view));

@@ -20,7 +20,7 @@ typedef struct myr_cull_job {
     myr_storage_names storage;
     GLuint plan, parts, history, pyramid; /* the last two may be 0 */
     myr_gpu_pass pass;
-    uint32_t groups;
+    uint32_t groups, wave_jobs;
     myr_program classify, scatter; /* compiled */
 } myr_cull_job;
 

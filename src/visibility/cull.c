@@ -80,8 +80,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
             out.slacks[p][k] = frustum->axis_slacks[k][p];
         }
         out.planes[p][3] = p < frustum->count ? frustum->offsets[p] : FLT_MAX;
-        out.most_slack = MYR_MAX(out.most_slack, frustum->slacks[p]);
     }
+    memcpy(out.most_slacks, frustum->slacks, sizeof out.most_slacks);
     for (int k = 0; k < 3; k++) {
         out.eye[k] = (float)lens->eye[k];
         out.lod_eye[k] = (float)lod_view->lens.eye[k];
@@ -89,6 +89,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
             out.lod_eyes[octave][k] =
                 (float)(lod_view->trail.eyes[octave][k] - context->scene.world.anchor[k]);
     }
+    for (int k = 0; k < 4; k++)
+        out.to_depth[k] = (float)lens->to_pixels[2][k];
     for (int i = 0; i < 16; i++)
         out.to_pixels[i / 4][i % 4] = (float)lens->to_pixels[i % 4][i / 4];
     return out;
@@ -147,7 +149,7 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
 
     context->plan_words.count = 0;
     append(context, wave->views, wave->view_count, sizeof *wave->views);
-    wave->pass = (myr_gpu_pass){.job_count = (uint32_t)wave->jobs.count, .lists = lists};
+    wave->pass = (myr_gpu_pass){.lists = lists};
     wave->pass.segments =
         append(context, wave->segments.items, wave->segments.count, sizeof(myr_gpu_segment));
     append(context, &end, 1, sizeof end);
@@ -171,6 +173,7 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                      .pyramid = occluder ? occluder->pyramid.name : 0,
                      .pass = *pass,
                      .groups = jobs,
+                     .wave_jobs = (uint32_t)wave->jobs.count,
 
                      .classify = classify_program(wave, pass->late),
                      .scatter = scatter_program(wave),
@@ -187,7 +190,7 @@ static myr_result run_waves(myr_context *context, size_t first) {
         result = upload_wave(context, context->waves.items[w]);
     for (size_t w = first; result == MYR_OK && w < context->waves_used; w++) {
         const myr_wave *wave = context->waves.items[w];
-        run_wave(&context->scene, wave, &wave->pass, wave->pass.job_count);
+        run_wave(&context->scene, wave, &wave->pass, (uint32_t)wave->jobs.count);
     }
     myr_meter_stop(device, &context->meter);
     myr_state_restore(device, &state);

@@ -42,7 +42,13 @@ static inline void myr_wave_close_segment(myr_wave *wave) {
     const size_t index = wave->segments.count - 1, wholes = wave->wholes.count;
     myr_gpu_segment *segment = &wave->segments.items[index];
     segment->first_whole = (uint32_t)wave->pages.count;
-    size_t jobs = MYR_CEIL_DIV(segment->first_whole - segment->first_tested, MYR_TESTED_PAGES);
+    size_t jobs = segment->first_whole - segment->first_tested;
+    /* Long tests finish sooner side by side, as long as the GPU has room for them all. */
+    enum { FEW_JOBS = 1024 };
+    if (wave->flags & MYR_SET_ELABORATE && wave->jobs.count + jobs <= FEW_JOBS)
+        segment->view_and_set |= MYR_SPREAD;
+    else
+        jobs = MYR_CEIL_DIV(jobs, MYR_TESTED_PAGES);
     if (wholes > 0) {
         memcpy(wave->pages.items + wave->pages.count, wave->wholes.items,
                wholes * sizeof(uint16_t));
