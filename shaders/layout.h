@@ -76,7 +76,7 @@ typedef float myr_mat4[4][4];
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX 16u
 #define MYR_JOBS_PER_SUM_ROW 8u /* the fewest, over all levels of the sums */
-#define MYR_SCRATCH_WORDS 336u  /* a Work in job.glsl */
+#define MYR_SCRATCH_WORDS 268u  /* a Work in job.glsl */
 #define MYR_HISTORY_WORDS 8u    /* a page's bit for each instance */
 
 #define MYR_THINNING_BAND 0.25 /* ranks this much above the kept share are fading out */
@@ -217,6 +217,7 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(jobs)  /* 16 bits each: its segment */                                                   \
     FIELD(pages) /* 16 bits each */                                                                \
     FIELD(first_job)                                                                               \
+    FIELD(counts)                                                                                  \
     FIELD(sums)                                                                                    \
     FIELD(stale_sums)                                                                              \
     FIELD(stale_count)                                                                             \
@@ -224,7 +225,7 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(lists)                                                                                   \
     FIELD(late)                                                                                    \
     FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
-#define MYR_PASS_WORDS 18u
+#define MYR_PASS_WORDS 19u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 

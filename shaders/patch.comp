@@ -8,7 +8,9 @@ layout(std430, binding = MYR_BIND_RECORDS) writeonly buffer Target { uint target
 layout(std430, binding = MYR_BIND_SCRATCH) readonly buffer Staged { uint staged[]; };
 
 void main() {
-    uint at = load_pass().jobs + gl_WorkGroupID.x * MYR_PATCH_WORDS;
+    uint first_patch = load_pass().jobs, at = first_patch + gl_WorkGroupID.x * MYR_PATCH_WORDS;
+    if (first_patch == 0u) // no data comes before the patches
+        return;
     uint to = staged[at], from = staged[at + 1u] >> MYR_PATCH_COUNT_BITS;
     uint count = staged[at + 1u] % (1u << MYR_PATCH_COUNT_BITS);
     for (uint k = gl_LocalInvocationID.x; k < count; k += LANES)

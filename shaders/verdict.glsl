@@ -1,6 +1,5 @@
-// The exact decision on one instance: its bin, if it is to be drawn.
-#include "briefing.glsl"
-#include "instance.glsl"
+// The exact decision on one instance.
+#include "job.glsl"
 #include "thinning.glsl"
 #ifdef LATE
 #include "occlusion.glsl"
@@ -11,18 +10,11 @@ float height_over(uint plane, vec3 position) {
     return p.z * position.z + (p.y * position.y + (p.x * position.x + p.w));
 }
 
-float slack_at(uint plane, vec3 center, float radius) {
-    return dot(VIEW.slacks[plane].xyz, abs(center) + radius);
+float sum_of_sizes(vec3 v) {
+    return abs(v.x) + abs(v.y) + abs(v.z);
 }
 
-uint bucket_at(vec3 position) {
-    vec3 away = position - VIEW.eye;
-    float depth = dot(VIEW.to_depth, vec4(position, 1.0)), octaves = log2(dot(away, away) + 1e-30);
-    float bucket = ((VIEW.flags & MYR_VIEW_PARALLEL) != 0u ? depth : octaves) * sieve.bucket_scale + sieve.bucket_bias;
-    return uint(clamp(bucket, 0.0, sieve.last_bucket));
-}
-
-// The model's box and sphere against the planes in `planes`, and in the late pass the pyramid.
+// The model's box and sphere against the first `planes` planes, and in the late pass the pyramid.
 bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     vec3 center = SET.center, half_size = SET.half_size;
     float radius = SET.radius;
@@ -33,23 +25,25 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
         half_size = 0.5 * (most - least);
         radius = length(half_size);
     }
-    center = position + basis * center;
+    vec3 offset = basis * center;
+    center = position + offset;
     mat3 axes = mat3(basis[0] * half_size.x, basis[1] * half_size.y, basis[2] * half_size.z);
-    float size = dot(abs(axes[0]) + abs(axes[1]) + abs(axes[2]) + abs(center - position), vec3(1.0));
-    for (; planes != 0u; planes &= planes - 1u) {
-        uint plane = uint(findLSB(planes));
+    float size = sum_of_sizes(axes[0]) + sum_of_sizes(axes[1]) + sum_of_sizes(axes[2]) + sum_of_sizes(offset);
+    float lowest = 0.0;
+    for (uint plane = 0u; plane < planes; plane++) {
         vec3 local = VIEW.planes[plane].xyz * basis;
         float reach = min(dot(abs(local), half_size), length(local) * radius);
-        if (height_over(plane, center) + reach + SET.margin + slack_at(plane, center, size) < 0.0)
-            return false;
+        lowest = min(lowest, height_over(plane, center) + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
     }
+    bool inside = lowest + SET.margin >= 0.0;
 #ifdef LATE
-    return !occluded(center, axes, SET.margin + MYR_ROUNDING * size, true);
-#else
-    return true;
+    inside = inside && !occluded(center, axes, SET.margin + MYR_ROUNDING * size, true);
 #endif
+    return inside;
 }
 
+// The count is loaded before the loop: llvmpipe 22.3 would reuse a load from within it afterwards,
+// and that holds zero in the lanes that left early.
 uint lod_key(vec3 position, float stretch) {
     uint key = 0u, lod_count = has(MYR_SET_LODS) ? SET.lod_count : 1u;
     for (uint lod = 1u; lod < lod_count; lod++) {
@@ -57,24 +51,17 @@ uint lod_key(vec3 position, float stretch) {
         if (past < 0.0)
             break;
         if (has(MYR_SET_FADES) && past < SET.cross_fade)
-            return key + bins_per_fade() + KEY_FADING;
+            return key + bins_per_lod() / 2u + KEY_FADING;
         key += bins_per_lod();
     }
     return key;
 }
 
-uint key_of(uint p, uint index) {
-    MyrStored stored = myr_load(job.flags, job.set, headers[p], index);
+// 0, or the key that it would have in the first bucket. Only if it is `crossing` can a plane cut it off.
+uint key_of(uint page, uint index, bool crossing) {
+    MyrStored stored = myr_load(job.flags, job.set, myr_pages[page], index);
     vec3 position = position_of(stored);
     precise float stretch = stored.stretch * SPACE.stretch;
-
-    // The planes that pass through a sphere about the pivot, or beyond it. Unused ones keep
-    // everything, so the six that most views have can be unrolled.
-    float radius = stretch * SET.reach + SET.margin;
-    uint planes = (1u << VIEW.plane_count) - 1u & ~63u;
-    for (uint plane = 0u; plane < 6u; plane++)
-        planes |= height_over(plane, position) < radius ? 1u << plane : 0u;
-
     float away = distance_between(position, VIEW.lod_eye);
     precise float least_size = VIEW.least_size * ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u ? 1.0 : away);
     precise float size = stretch * SET.lod_radius;
@@ -90,9 +77,9 @@ uint key_of(uint p, uint index) {
         growth = myr_growth(job.set, share) * 1.0001;
     }
 #ifndef LATE
-    if (planes != 0u)
+    if (crossing)
 #endif
-        kept = kept && test_shape(basis_of(stored), position, planes, growth);
+        kept = kept && test_shape(basis_of(stored), position, crossing ? VIEW.plane_count : 0u, growth);
     bool mirrored = stored.mirrored && has(MYR_SET_MIRRORS);
-    return kept ? 1u + lod_key(position, stretch) + (mirrored ? job.bucket_count : 0u) + bucket_at(position) : 0u;
+    return kept ? 1u + lod_key(position, stretch) + (mirrored ? job.bucket_count : 0u) : 0u;
 }

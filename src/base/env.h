@@ -6,10 +6,13 @@
 
 #ifdef __GNUC__
 #define MYR_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
-#define MYR_PREFETCH(address) __builtin_prefetch(address)
+/* To the second-level cache, which has more misses in flight than the first. */
+#define MYR_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+#define MYR_INLINE inline __attribute__((always_inline))
 #else
 #define MYR_PRINTF(format_at, values_at)
 #define MYR_PREFETCH(address) ((void)(address))
+#define MYR_INLINE inline
 #endif
 
 /* `bits` is not 0. */

@@ -1,6 +1,8 @@
 #include "gpu/buffer.h"
 
-enum { SMALL_ARENA = 1 << 16 };
+#include "gpu/host_state.h"
+
+enum { SMALL_ARENA = 1 << 16, WORTH_SETTLING = 1 << 20 };
 
 void myr_buffer_barrier(const myr_device *device) {
     device->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
@@ -10,6 +12,18 @@ static size_t bound_size(const myr_device *device) {
     GLint64 size = 0;
     device->gl.GetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &size);
     return (size_t)size;
+}
+
+/* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it, and filling
+ * it there takes three times as long. This dispatch copies nothing. */
+static void settle_on_gpu(myr_device *device, GLuint name) {
+    myr_host_state state;
+    myr_state_save(device, MYR_STATE_PASSES, NULL, &state);
+    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS, name);
+    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH, name);
+    myr_device_dispatch(device, MYR_PROGRAM_PATCH, &(myr_gpu_pass){0}, 1, 1);
+    myr_buffer_barrier(device);
+    myr_state_restore(device, &state);
 }
 
 static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, myr_contents contents,
@@ -28,6 +42,8 @@ static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, my
                         (double)size, label);
     }
     gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
+    if (contents >= MYR_KEEP && size >= WORTH_SETTLING)
+        settle_on_gpu(device, fresh.name);
     const size_t kept = contents < MYR_KEEP ? 0 : MYR_MIN(buffer->size, size);
     if (kept > 0) {
         myr_buffer_barrier(device);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LEAST_JOBS = 512 };
+
 void myr_workspace_free(myr_device *device, myr_workspace *workspace) {
     myr_buffer_free(device, &workspace->scratch);
     myr_buffer_free(device, &workspace->tally);
@@ -17,13 +19,16 @@ static uint32_t sum_words(uint32_t jobs) {
 myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs) {
     MYR_TRY(myr_buffer_reserve(device, &workspace->scratch, (size_t)jobs * MYR_SCRATCH_WORDS * 4,
                                MYR_DISCARD, "myriad scratch"));
-    if (workspace->tally.name && sum_words(jobs) <= workspace->area_words)
+    if (workspace->tally.name && jobs <= workspace->most_jobs)
         return MYR_OK;
     const size_t front = (size_t)MYR_COUNTER_WORDS * 4;
-    MYR_TRY(myr_buffer_reserve(device, &workspace->tally, front + (size_t)sum_words(jobs) * 8,
+    const size_t row_bytes = (size_t)(2 + MYR_JOBS_PER_SUM_ROW) * MYR_BINS * 4;
+    const size_t rows = MYR_CEIL_DIV(MYR_MAX(jobs, LEAST_JOBS), MYR_JOBS_PER_SUM_ROW);
+    MYR_TRY(myr_buffer_reserve(device, &workspace->tally, front + rows * row_bytes,
                                MYR_KEEP_AND_ZERO, "myriad tally"));
     myr_buffer_zero(device, &workspace->tally, front, workspace->tally.size - front);
-    workspace->area_words = (uint32_t)((workspace->tally.size - front) / 8 / MYR_BINS * MYR_BINS);
+    workspace->most_jobs =
+        (uint32_t)((workspace->tally.size - front) / row_bytes * MYR_JOBS_PER_SUM_ROW);
     workspace->stale_words = 0;
     return MYR_OK;
 }
@@ -34,9 +39,11 @@ static void bind_storage(const myr_device *device, GLuint binding, GLuint buffer
 
 void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_job *job) {
     myr_gpu_pass pass = job->pass;
-    pass.sums = MYR_COUNTER_WORDS + workspace->side * workspace->area_words;
+    const uint32_t area_words = sum_words(workspace->most_jobs);
+    pass.counts = MYR_COUNTER_WORDS + 2 * area_words;
+    pass.sums = MYR_COUNTER_WORDS + workspace->side * area_words;
     workspace->side ^= 1;
-    pass.stale_sums = MYR_COUNTER_WORDS + workspace->side * workspace->area_words;
+    pass.stale_sums = MYR_COUNTER_WORDS + workspace->side * area_words;
     pass.stale_count = workspace->stale_words;
     workspace->stale_words = sum_words(job->wave_jobs);
 

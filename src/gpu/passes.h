@@ -7,8 +7,8 @@
 /* The buffers that every cull shares. */
 typedef struct myr_workspace {
     myr_buffer scratch;
-    myr_buffer tally; /* the counters, then two areas of sums */
-    uint32_t area_words, side, stale_words;
+    myr_buffer tally; /* the counters, two areas of sums, and each job's counts */
+    uint32_t most_jobs, side, stale_words;
 } myr_workspace;
 
 /* The buffers in the order of the host's storage bindings. */

@@ -1,21 +1,18 @@
 #include "gpu/uploader.h"
 
-#include <string.h>
-
 enum {
-    STAGED_WORDS = 1 << 17, /* at 3 words or more a patch, within any driver's dispatch limit */
     PATCH_BYTES = 4 * MYR_PATCH_MOST,
     DIRECT_BYTES = 1 << 16, /* from here, a call of its own costs less than a second copy */
     DIRECT_PATCHES = 4,
-    ROW = 16,
+
 };
 
 myr_result myr_uploader_init(myr_device *device, myr_uploader *uploader, myr_buffer *scratch) {
     *uploader = (myr_uploader){.device = device, .scratch = scratch};
-    uploader->words = myr_alloc(&device->env, STAGED_WORDS, sizeof(uint32_t));
+    uploader->words = myr_alloc(&device->env, MYR_STAGED_WORDS, sizeof(uint32_t));
     if (!uploader->words)
         return MYR_ERROR_MEMORY;
-    return myr_buffer_reserve(device, scratch, STAGED_WORDS * sizeof(uint32_t), MYR_DISCARD,
+    return myr_buffer_reserve(device, scratch, MYR_STAGED_WORDS * sizeof(uint32_t), MYR_DISCARD,
                               "myriad scratch");
 }
 
@@ -24,13 +21,9 @@ void myr_uploader_free(const myr_uploader *uploader) {
         myr_free(&uploader->device->env, uploader->words);
 }
 
-static uint32_t first_patch(const myr_uploader *uploader) {
-    return STAGED_WORDS - uploader->patch_count * MYR_PATCH_WORDS;
-}
-
 void myr_upload_flush(myr_uploader *uploader) {
     myr_device *device = uploader->device;
-    uint32_t *patches = uploader->words + first_patch(uploader);
+    uint32_t *patches = uploader->words + myr_first_patch(uploader);
     if (uploader->patch_count > DIRECT_PATCHES) {
         const size_t patch_words = (size_t)uploader->patch_count * MYR_PATCH_WORDS;
         memmove(uploader->words + uploader->word_count, patches, patch_words * sizeof *patches);
@@ -53,23 +46,8 @@ void myr_upload_flush(myr_uploader *uploader) {
     uploader->word_count = uploader->patch_count = 0;
 }
 
-static void stage(myr_uploader *uploader, size_t offset, const void *data, size_t size) {
-    const uint32_t words = (uint32_t)(size / 4);
-    if (uploader->word_count + words + MYR_PATCH_WORDS > first_patch(uploader))
-        myr_upload_flush(uploader);
-    uploader->patch_count++;
-    uint32_t *patch = uploader->words + first_patch(uploader);
-    patch[0] = (uint32_t)(offset / 4);
-    patch[1] = uploader->word_count << MYR_PATCH_COUNT_BITS | words;
-    if (size == ROW) /* the commonest by far, and so with no call */
-        memcpy(uploader->words + uploader->word_count, data, ROW);
-    else
-        memcpy(uploader->words + uploader->word_count, data, size);
-    uploader->word_count += words;
-}
-
-void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset, const void *data,
-                size_t size) {
+void myr_upload_any(myr_uploader *uploader, const myr_buffer *target, size_t offset,
+                    const void *data, size_t size) {
     if (size >= DIRECT_BYTES) {
         myr_storage_write(uploader->device, target, offset, data, size);
         return;
@@ -80,6 +58,6 @@ void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset,
         myr_upload_flush(uploader);
     uploader->target = target;
     for (size_t done = 0; done < size; done += PATCH_BYTES)
-        stage(uploader, offset + done, (const uint8_t *)data + done,
-              MYR_MIN(size - done, PATCH_BYTES));
+        myr_stage_patch(uploader, offset + done, (const uint8_t *)data + done,
+                        MYR_MIN(size - done, PATCH_BYTES));
 }

@@ -2,7 +2,7 @@
 
 #include "space/cells.h"
 
-enum { ROW = 16 };
+enum { ROW = 16, LOOK_AHEAD = 24 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -121,8 +121,9 @@ static size_t address_of(const myr_layout *layout, const myr_page *page, myr_col
     return (size_t)page->residence.rows.first * ROW + myr_page_offset(layout, page, column, index);
 }
 
-static void upload_touch(myr_uploader *uploader, const myr_buffer *buffer, const myr_layout *layout,
-                         const myr_page *page, myr_touch touch) {
+static MYR_INLINE void upload_touch(myr_uploader *uploader, const myr_buffer *buffer,
+                                    const myr_layout *layout, const myr_page *page,
+                                    myr_touch touch) {
     for (uint32_t left = touch.columns & layout->columns; left; left &= left - 1) {
         const myr_column column = (myr_column)myr_lowest_bit(left);
         myr_upload(uploader, buffer, address_of(layout, page, column, touch.first),
@@ -169,7 +170,12 @@ void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks,
     }
     for (size_t i = 0; i < store->touched.count; i++) {
         const myr_touch touch = store->touched.items[i];
-        const myr_page *page = store->pages.items[touch.page];
+        const myr_touch ahead =
+            store->touched.items[MYR_MIN(i + LOOK_AHEAD, store->touched.count - 1)];
+        const myr_page *page = store->pages.items[touch.page],
+                       *coming = store->pages.items[ahead.page];
+        if (coming)
+            MYR_PREFETCH((const void *)((uintptr_t)coming->places + (uintptr_t)ROW * ahead.first));
         if (lives_in(page, block) && !page->fresh)
             upload_touch(uploader, buffer, &store->layout, page, touch);
     }

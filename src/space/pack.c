@@ -1,5 +1,7 @@
 #include "space/pack.h"
 
+#include "space/fields.h"
+
 uint32_t myr_pack_columns(const myr_instances *input, const myr_layout *layout) {
     const bool looks = input->rotations.data || input->colors.data || myr_input_reshapes(input);
     bool place = myr_input_has_positions(input), details = looks;
@@ -61,43 +63,56 @@ static void write_basis(const myr_instances *input, size_t index, myr_record rec
         return;
     }
     myr_basis_decompose(basis, rotation, scale);
-    myr_record_set_rotation(&record, rotation);
-    myr_record_set_scale(&record, scale);
+    myr_record_set_rotation(record, rotation);
+    myr_record_set_scale(record, scale);
 }
 
 #define FOR_EACH_RECORD(wanted, statement)                                                         \
     for (size_t i = 0, count = (wanted) ? pack->count : 0; i < count; i++) {                       \
-        const myr_record record = myr_record_of(layout, pack->sites[i]);                           \
+        myr_record record = myr_record_of(&layout, pack->sites[i]);                                \
         const size_t pick = pack->picks[i];                                                        \
+        record.format = format;                                                                    \
         statement;                                                                                 \
     }
 
-/* A field at a time, which keeps each loop short and its branches predictable. */
-void myr_pack_write(const myr_instances *restrict input, const myr_layout *restrict layout,
-                    const myr_pack *restrict pack) {
-    const myr_array floats = myr_input_float_positions(input);
+/* A field at a time, which keeps each loop short and its branches predictable. The copies tell the
+ * compiler that writing a record changes neither. */
+static MYR_INLINE void write_as(myr_format format, myr_instances input, myr_layout layout,
+                                const myr_pack *restrict pack) {
+    const myr_array floats = myr_input_float_positions(&input);
     double position[3];
     float values[4];
-    FOR_EACH_RECORD(floats.data && !input->precise_positions.data,
+    FOR_EACH_RECORD(floats.data && !input.precise_positions.data,
                     myr_record_set_float_position(record, myr_element(&floats, pick)))
-    FOR_EACH_RECORD(input->precise_positions.data, myr_input_position(input, pick, position);
-                    myr_record_set_position(&record, position))
-    FOR_EACH_RECORD(input->colors.data,
-                    myr_read_element(&input->colors, pick, myr_record_color(record), 4))
-    FOR_EACH_RECORD(input->custom.data,
-                    myr_read_element(&input->custom, pick,
+    FOR_EACH_RECORD(input.precise_positions.data, myr_input_position(&input, pick, position);
+                    myr_record_set_position(record, position))
+    FOR_EACH_RECORD(input.colors.data,
+                    myr_read_element(&input.colors, pick, myr_record_color(record), 4))
+    FOR_EACH_RECORD(input.custom.data,
+                    myr_read_element(&input.custom, pick,
                                      myr_record_column(record, MYR_COLUMN_CUSTOM),
-                                     layout->size[MYR_COLUMN_CUSTOM]))
-    if (input->matrices.data || layout->format == MYR_FORMAT_AFFINE) {
-        FOR_EACH_RECORD(input->rotations.data || myr_input_reshapes(input),
-                        write_basis(input, pick, record))
+                                     layout.size[MYR_COLUMN_CUSTOM]))
+    if (input.matrices.data || format == MYR_FORMAT_AFFINE)
         return;
-    }
-    FOR_EACH_RECORD(input->rotations.data,
-                    myr_read_element(&input->rotations, pick, values, sizeof values);
-                    myr_record_set_rotation(&record, values))
-    FOR_EACH_RECORD(myr_input_has_scales(input), myr_input_scale(input, pick, values);
-                    myr_record_set_scale(&record, values))
+    FOR_EACH_RECORD(input.rotations.data,
+                    myr_read_element(&input.rotations, pick, values, sizeof values);
+                    myr_record_set_rotation(record, values))
+    FOR_EACH_RECORD(myr_input_has_scales(&input), myr_input_scale(&input, pick, values);
+                    myr_record_set_scale(record, values))
+}
+
+void myr_pack_write(const myr_instances *input, const myr_layout *layout, const myr_pack *pack) {
+    if (layout->format == MYR_FORMAT_FULL)
+        write_as(MYR_FORMAT_FULL, *input, *layout, pack);
+    else if (layout->format == MYR_FORMAT_COMPACT)
+        write_as(MYR_FORMAT_COMPACT, *input, *layout, pack);
+    else
+        write_as(layout->format, *input, *layout, pack);
+    const bool whole =
+        input->matrices.data || (layout->format == MYR_FORMAT_AFFINE &&
+                                 (input->rotations.data || myr_input_has_scales(input)));
+    for (size_t i = 0; whole && i < pack->count; i++)
+        write_basis(input, pack->picks[i], myr_record_of(layout, pack->sites[i]));
 }
 
 bool myr_pack_mirrors(const myr_instances *input, const myr_layout *layout, const myr_pack *pack) {

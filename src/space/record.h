@@ -1,11 +1,13 @@
-/* One instance's bits in each format; records.glsl is the GPU's reader. Each field is packed on
- * its own, so changing one never disturbs another. */
+/* One instance's bits in each format; fields.h writes them, and records.glsl is the GPU's reader.
+ */
 #ifndef MYR_SPACE_RECORD_H
 #define MYR_SPACE_RECORD_H
 
 #include "space/page.h"
 
 #include <string.h>
+
+#define MYR_COMPACT_ZERO 511 /* of a rotation's component */
 
 /* What edits and sorting do for every instance is inline, with the rare cases out of line. */
 typedef struct myr_record {
@@ -72,21 +74,53 @@ static inline void myr_record_prefetch(myr_record record) {
         MYR_PREFETCH(myr_record_column(record, MYR_COLUMN_POSITION));
 }
 
-void myr_record_unpack_position(const myr_record *source, double position[3]);
-float myr_record_unpack_stretch(const myr_record *source, bool *mirrored);
+/* Three 16-bit values live in one word and the low half of another. */
+typedef struct myr_triple {
+    myr_word *xy, *z;
+} myr_triple;
+
+static inline myr_triple myr_position_bits(myr_record record) {
+    if (record.format == MYR_FORMAT_COMPACT)
+        return (myr_triple){&record.place[0], &record.place[1]};
+    if (record.format == MYR_FORMAT_AFFINE)
+        return (myr_triple){&record.details[7], &record.details[11]};
+    return (myr_triple){&record.details[4], &record.details[5]};
+}
+
+void myr_record_precise_position(const myr_record *source, double position[3]);
+float myr_record_affine_stretch(const myr_record *source, bool *mirrored);
 void myr_record_copy_extras(const myr_record *to, const myr_record *from);
 
-static inline void myr_record_position(myr_record record, double position[3]) {
-    if (record.format == MYR_FORMAT_PLAIN ||
-        (record.format != MYR_FORMAT_COMPACT && !(record.place[3].bits & MYR_PRECISE))) {
+/* Compact keeps the lattice coordinates modulo 2^16, so a record moves between cells unchanged.
+ * The others keep a float, and 16 more bits that count only under MYR_PRECISE. */
+static MYR_INLINE void myr_record_position(myr_record record, double position[3]) {
+    if (myr_record_is_adrift(record)) {
+        memcpy(position, myr_record_column(record, MYR_COLUMN_POSITION), 3 * sizeof *position);
+    } else if (record.format == MYR_FORMAT_COMPACT) {
+        const uint32_t bits[3] = {record.place[0].bits, record.place[0].bits >> 16,
+                                  record.place[1].bits};
+        for (int k = 0; k < 3; k++) {
+            const int64_t origin = (int64_t)record.page->cell->window[k] * (1 << MYR_WINDOW_BITS);
+            position[k] =
+                (double)(origin + (uint16_t)(bits[k] - (uint32_t)origin)) * record.layout->step;
+        }
+    } else if (record.format == MYR_FORMAT_PLAIN || !(record.place[3].bits & MYR_PRECISE)) {
         for (int k = 0; k < 3; k++)
             position[k] = record.place[k].real;
-    } else if (myr_record_is_adrift(record)) {
-        memcpy(position, myr_record_column(record, MYR_COLUMN_POSITION), 3 * sizeof *position);
     } else {
+        /* Copies, so that the usual case can stay in registers. */
         const myr_record copy = record;
-        myr_record_unpack_position(&copy, position);
+        double found[3];
+        myr_record_precise_position(&copy, found);
+        for (int k = 0; k < 3; k++)
+            position[k] = found[k];
     }
+}
+
+/* A sign for each axis, and one size with 5 bits of exponent and 8 of mantissa. */
+static inline float myr_compact_size(uint32_t bits) {
+    const uint32_t size = bits & 0x1fffu;
+    return ((myr_word){size ? (size + (MYR_COMPACT_EXPONENT << 8)) << 15 : 0}).real;
 }
 
 static inline float myr_scale_stretch(const myr_word scale[3], bool *mirrored) {
@@ -96,11 +130,19 @@ static inline float myr_scale_stretch(const myr_word scale[3], bool *mirrored) {
 }
 
 /* The most that the transform lengthens a vector. */
-static inline float myr_record_stretch(myr_record record, bool *mirrored) {
-    if (record.format == MYR_FORMAT_FULL || record.format == MYR_FORMAT_PLAIN)
+static MYR_INLINE float myr_record_stretch(myr_record record, bool *mirrored) {
+    if (record.format == MYR_FORMAT_COMPACT) {
+        const uint32_t bits = record.place[1].bits >> 16;
+        *mirrored = (bits >> 13 ^ bits >> 14 ^ bits >> 15) & 1u;
+        return myr_compact_size(bits);
+    }
+    if (record.format != MYR_FORMAT_AFFINE)
         return myr_scale_stretch(record.details, mirrored);
     const myr_record copy = record;
-    return myr_record_unpack_stretch(&copy, mirrored);
+    bool flips = false;
+    const float stretch = myr_record_affine_stretch(&copy, &flips);
+    *mirrored = flips;
+    return stretch;
 }
 
 /* Plain records never move, so they are not handled. */
@@ -124,29 +166,8 @@ static inline void *myr_record_color(myr_record record) {
     return record.format == MYR_FORMAT_COMPACT ? &record.place[3] : &record.details[3];
 }
 
-void myr_record_reset(const myr_record *target, uint32_t id, uint32_t frame);
-
 void myr_record_basis(myr_record record, float basis[9]);
 void myr_record_read(myr_record record, myr_instance_state *state);
-
-/* A compact position must be one that the record's cell, if it has one, reaches. Rotation and scale
- * are not for affine records, and a basis is only for those. */
-void myr_record_set_position(const myr_record *target, const double position[3]);
-void myr_record_set_rotation(const myr_record *target, const float rotation[4]);
-void myr_record_set_scale(const myr_record *target, const float scale[3]);
-void myr_record_set_basis(myr_record record, const float basis[9]);
-
-static inline void myr_record_set_float_position(myr_record record, const void *floats) {
-    if (record.format != MYR_FORMAT_COMPACT) {
-        memcpy(record.place, floats, 3 * sizeof(float));
-        record.place[3].bits &= ~MYR_PRECISE;
-    } else {
-        const myr_record copy = record;
-        float given[3];
-        memcpy(given, floats, sizeof given);
-        myr_record_set_position(&copy, (const double[]){given[0], given[1], given[2]});
-    }
-}
 
 /* Makes the present transform the previous one of `frame`, unless that frame already has one. */
 void myr_record_remember(myr_record record, uint32_t frame);

@@ -1,6 +1,7 @@
 /* Sorts instances into new cells and pages. They come from the store itself, or from the host. */
 #include "base/jobs.h"
 #include "space/cells.h"
+#include "space/fields.h"
 #include "space/pack.h"
 
 enum { LOOK_AHEAD = 24 };
@@ -106,7 +107,7 @@ static void pack_records(const sorter *restrict sort, myr_page *restrict page,
             pack.picks[i] = items[i].ref;
             pack.sites[i] = (myr_site){page, first + i};
             const myr_record record = myr_record_of(layout, pack.sites[i]);
-            myr_record_reset(&record, items[i].ref, sort->frame);
+            myr_record_reset(record, items[i].ref, sort->frame);
         }
         myr_pack_write(sort->input, layout, &pack);
     }

@@ -2,6 +2,7 @@
 #include "space/store.h"
 
 #include "space/cells.h"
+#include "space/fields.h"
 #include "space/pack.h"
 
 static myr_result reserve_plain(myr_env *env, myr_store *store, size_t ids) {
@@ -36,7 +37,7 @@ myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *sto
     myr_page *page = myr_store_loose_page(store);
     for (uint32_t slot = 0; slot < page->capacity; slot++) {
         const myr_record record = myr_record_at(&store->layout, page, slot);
-        myr_record_reset(&record, slot | MYR_HIDDEN, 0);
+        myr_record_reset(record, slot | MYR_HIDDEN, 0);
     }
     return MYR_OK;
 }
@@ -100,7 +101,7 @@ static void add_loose(myr_store *store, const myr_instances *input, myr_instance
             else
                 store->ids.items[id].pending = ++page->count;
             const myr_record record = myr_record_of(&store->layout, pack.sites[i]);
-            myr_record_reset(&record, id, frame);
+            myr_record_reset(record, id, frame);
             if (handles)
                 handles[first + i] = myr_store_handle_of(store, id);
         }

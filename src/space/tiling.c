@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_BINS = 128, SAMPLES = 48, STREAMED = 1 << 15 };
+enum { MOST_BINS = 128, SAMPLES = 48, BLOCK = 2048, STREAMED = 1 << 15 };
 
 /* Four lanes at once, two items at a time. */
 static myr_item_box measure(const myr_item *items, size_t count, size_t step) {
@@ -43,36 +43,54 @@ myr_item_box myr_items_estimate(const myr_item *items, size_t count) {
 }
 
 typedef struct ruler {
-    int axis, bins;
+    int axis;
     float least, scale, last;
 } ruler;
 
-static inline int bin_of(const ruler *along, const myr_item *item) {
-    const float bin = (item->position[along->axis] - along->least) * along->scale;
-    return (int)MYR_MIN(MYR_MAX(bin, 0), along->last);
+/* In two loops, so that they vectorise and have no branch. */
+static void find_bins(ruler along, const myr_item *restrict items, size_t count,
+                      int32_t *restrict bins) {
+    float places[BLOCK];
+    for (size_t i = 0; i < count; i++) {
+        const float place = (items[i].position[along.axis] - along.least) * along.scale;
+        places[i] = MYR_MIN(MYR_MAX(place, 0), along.last);
+    }
+    for (size_t i = 0; i < count; i++)
+        bins[i] = (int32_t)places[i];
 }
 
 /* A counting sort into bins, and again within any bin of more than `tolerance` items. What lies
  * outside the box goes to the bins at its ends. */
 static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t count, int axis,
                          const myr_item_box *box, size_t tolerance) {
-    const int bins = (int)MYR_MIN(count * 2, MOST_BINS);
-    const ruler along = {axis, bins, box->min[axis],
-                         ((float)bins - 0.5f) / (box->max[axis] - box->min[axis]), (float)bins - 1};
+    const size_t bin_count = MYR_MIN(count * 2, MOST_BINS);
+    const ruler along = {axis, box->min[axis],
+                         ((float)bin_count - 0.5f) / (box->max[axis] - box->min[axis]),
+                         (float)bin_count - 1};
     if (!isfinite(along.scale)) {
         memcpy(to, from, count * sizeof *to);
         return;
     }
     uint32_t ends[MOST_BINS + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        ends[bin_of(&along, &from[i]) + 1]++;
-    for (int bin = 0; bin < bins; bin++)
+    int32_t bins[BLOCK];
+    for (size_t first = 0; first < count; first += BLOCK) {
+        const size_t size = MYR_MIN(count - first, BLOCK);
+        find_bins(along, from + first, size, bins);
+        for (size_t i = 0; i < size; i++)
+            ends[bins[i] + 1]++;
+    }
+    for (size_t bin = 0; bin < bin_count; bin++)
         ends[bin + 1] += ends[bin];
-    for (size_t i = 0; i < count; i++) {
-        myr_item *next = &to[ends[bin_of(&along, &from[i])]++];
-        if (count > STREAMED) /* no processor follows this many streams by itself */
-            MYR_PREFETCH((const void *)((uintptr_t)next + MYR_CACHE_LINE));
-        *next = from[i];
+    for (size_t first = 0; first < count; first += BLOCK) {
+        const size_t size = MYR_MIN(count - first, BLOCK);
+        if (count > BLOCK)
+            find_bins(along, from + first, size, bins);
+        for (size_t i = 0; i < size; i++) {
+            myr_item *next = &to[ends[bins[i]]++];
+            if (count > STREAMED) /* no processor follows this many streams by itself */
+                MYR_PREFETCH((const void *)((uintptr_t)next + MYR_CACHE_LINE));
+            *next = from[first + i];
+        }
     }
     for (size_t bin = 0, first = 0; first < count; first = ends[bin++]) {
         const size_t size = ends[bin] - first;
@@ -100,7 +118,7 @@ static size_t slab_count(const double sizes[3], int axis, size_t runs) {
 }
 
 myr_slabs myr_slice(myr_item *from, myr_item *to, size_t count, size_t run) {
-    const myr_item_box box = myr_items_estimate(from, count);
+    myr_item_box box = myr_items_estimate(from, count);
     const size_t runs = MYR_CEIL_DIV(count, run);
     double sizes[3];
     int axis = 0;
@@ -109,7 +127,9 @@ myr_slabs myr_slice(myr_item *from, myr_item *to, size_t count, size_t run) {
         axis = sizes[k] > sizes[axis] ? k : axis;
     }
     myr_slabs slabs = {runs > 2 && sizes[axis] > 0 ? slab_count(sizes, axis, runs) : 2};
-    sort_roughly(from, to, count, axis, &box, MYR_MAX(count / slabs.count / 8, 1));
+    box.min[axis] -= (float)sizes[axis] / 16; /* for what the sample missed */
+    box.max[axis] += (float)sizes[axis] / 16;
+    sort_roughly(from, to, count, axis, &box, MYR_MAX(count / slabs.count / 6, 1));
     for (size_t slab = 0; slab <= slabs.count; slab++)
         slabs.starts[slab] = MYR_MIN(runs * slab / slabs.count * run, count);
     return slabs;

@@ -25,6 +25,9 @@ typedef struct myr_wave {
     uint32_t open_set;      /* whose segment is open, or 0 */
     MYR_LIST(uint16_t) wholes;
     size_t most_jobs;
+    /* It has room, in memory too, for this many more cells of that view's, each in a new segment
+     * of up to so many parts. */
+    uint32_t allowance, allowed_parts;
 
     myr_gpu_pass pass;
     myr_buffer plan, results;

@@ -127,7 +127,8 @@ static myr_program scatter_program(const myr_wave *wave) {
 static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     myr_scene *scene = &context->scene;
     myr_device *device = &scene->device;
-    const myr_gpu_segment end = myr_wave_next_segment(wave);
+    myr_gpu_segment end;
+    myr_wave_mark(wave, 0, 0, &end);
     const size_t most_words = sizeof wave->views / 4 +
                               (wave->segments.count + 1) * MYR_SEGMENT_WORDS + wave->orders.count +
                               (wave->jobs.count + wave->pages.count) / 2 + 2;

@@ -16,15 +16,19 @@ static inline uint32_t myr_order_key(const myr_part_key *part, uint32_t variant)
 static inline void myr_orders_add(myr_wave *wave, const myr_part_key *parts, uint32_t part_count,
                                   uint32_t flags, uint32_t layers) {
     const uint32_t flipped = flags & MYR_DRAW_MIRRORED ? MYR_VARIANT_MIRRORED : 0;
+    uint32_t *order = wave->orders.items + wave->orders.count;
     for (const myr_part_key *part = parts; part < parts + part_count; part++) {
-        const uint32_t left_out = part->layers & layers ? 0 : MYR_NONE;
-        for (uint32_t fading = 0; fading <= (flags & MYR_SET_FADES ? 1u : 0u); fading++) {
-            MYR_PUSH(&wave->orders) = myr_order_key(part, fading | flipped) | left_out;
-            if (flags & MYR_SET_MIRRORS)
-                MYR_PUSH(&wave->orders) =
-                    myr_order_key(part, fading | (flipped ^ MYR_VARIANT_MIRRORED)) | left_out;
-        }
+        const uint32_t key = part->layers & layers ? myr_order_key(part, flipped) : MYR_NONE;
+        const uint32_t variant = key == MYR_NONE ? 0 : 2 * MYR_MAX_LODS; /* its lowest bit */
+        *order++ = key;
+        if (flags & MYR_SET_MIRRORS)
+            *order++ = key ^ variant * MYR_VARIANT_MIRRORED;
+        if (flags & MYR_SET_FADES)
+            *order++ = key ^ variant * MYR_VARIANT_FADING;
+        if (flags & MYR_SET_FADES && flags & MYR_SET_MIRRORS)
+            *order++ = key ^ variant * (MYR_VARIANT_FADING | MYR_VARIANT_MIRRORED);
     }
+    wave->orders.count = (size_t)(order - wave->orders.items);
 }
 
 /* Gives places to the orders of the segment wave->first_segment and after; adds their runs to the

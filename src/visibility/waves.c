@@ -1,6 +1,14 @@
 #include "visibility/waves.h"
 
-enum { LEAST_JOBS = 8192 };
+enum {
+    LEAST_JOBS = 8192,
+    SPREAD_JOBS = 1024, /* about what a large GPU runs at once */
+    CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 2,
+    CELL_ENTRIES = 2 * MYR_CELL_PAGES * MYR_PAGE_SIZE, /* if all of them fade */
+    ORDER_WORDS = 4 * MYR_DRAW_WORDS, /* if it is packed, and drawn in two phases */
+    LARGEST_ALLOWANCE = 64,
+    USUAL_PARTS = 16,
+};
 
 myr_result myr_waves_begin(myr_context *context) {
     const size_t blocks = context->scene.blocks.list.count;
@@ -13,7 +21,7 @@ myr_result myr_waves_begin(myr_context *context) {
 /* The scratch buffer is shared, so capping a wave at its block's size caps what more views cost. */
 static size_t most_jobs(const myr_scene *scene, uint32_t block) {
     const size_t pages = scene->blocks.list.items[block].headers.ranges.end;
-    const size_t needed = pages / MYR_TESTED_PAGES + MYR_CELL_PAGES;
+    const size_t needed = pages / MYR_TESTED_PAGES + SPREAD_JOBS + (size_t)2 * CELL_JOBS;
     const size_t fitting = scene->device.limits.block_size / 4 / MYR_SCRATCH_WORDS;
     return MYR_MIN(MYR_MAX(needed, LEAST_JOBS), fitting);
 }
@@ -35,9 +43,25 @@ static myr_result start_wave(myr_context *context, uint32_t block, bool attribut
     wave->most_jobs = most_jobs(&context->scene, block);
     wave->segments.count = wave->orders.count = 0;
     wave->jobs.count = wave->pages.count = wave->wholes.count = 0;
+    wave->allowance = 0;
     wave->view_count = wave->entries = wave->draws = wave->open_set = wave->flags = 0;
     wave->used_in = context->scene.frame;
     return MYR_RESERVE(env, &wave->jobs, wave->most_jobs);
+}
+
+void myr_wave_share_out(myr_wave *wave, myr_gpu_segment *segment) {
+    const size_t wholes = wave->wholes.count;
+    size_t jobs = segment->first_whole - segment->first_tested;
+    /* Long tests finish sooner side by side. */
+    if (wave->flags & MYR_SET_ELABORATE && wave->jobs.count + jobs <= SPREAD_JOBS)
+        segment->view_and_set |= MYR_SPREAD;
+    else
+        jobs = MYR_CEIL_DIV(jobs, MYR_TESTED_PAGES);
+    for (jobs += MYR_CEIL_DIV(wholes, MYR_WHOLE_PAGES); jobs > 0; jobs--)
+        MYR_PUSH(&wave->jobs) = (uint16_t)(segment - wave->segments.items);
+    memcpy(wave->pages.items + wave->pages.count, wave->wholes.items, wholes * sizeof(uint16_t));
+    wave->pages.count += wholes;
+    wave->wholes.count = 0;
 }
 
 static myr_result close_share(const myr_lister *lister, myr_wave *wave) {
@@ -46,6 +70,7 @@ static myr_result close_share(const myr_lister *lister, myr_wave *wave) {
         return MYR_OK;
     myr_wave_close_segment(wave);
     wave->last_view = NULL;
+    wave->allowance = 0;
     MYR_TRY(MYR_RESERVE_MORE(&lister->context->scene.device.env, &view->shares, 1));
     const uint32_t first = (uint16_t)wave->segments.items[wave->first_segment].range_and_job;
     MYR_PUSH(&view->shares) = (myr_share){wave, first, (uint32_t)wave->jobs.count - first};
@@ -53,24 +78,56 @@ static myr_result close_share(const myr_lister *lister, myr_wave *wave) {
 }
 
 static bool takes_view(const myr_wave *wave, const myr_view_data *view) {
-    return wave->view_count < MYR_PASS_VIEWS && wave->attributes == view->delivery.attributes &&
-           !(wave->occluder && view->camera.occlusion);
+    return wave->last_view == view ||
+           (wave->view_count < MYR_PASS_VIEWS && wave->attributes == view->delivery.attributes &&
+            !(wave->occluder && view->camera.occlusion));
+}
+
+static uint32_t allowance_in(const myr_scene *scene, const myr_wave *wave, uint32_t parts) {
+    const size_t open_pages = wave->open_set
+                                  ? wave->pages.count + wave->wholes.count -
+                                        wave->segments.items[wave->segments.count - 1].first_tested
+                                  : 0;
+    const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + 2;
+    const size_t entry = myr_wave_entry_words(wave),
+                 most_words = scene->device.limits.block_size / 4;
+    const size_t words = (wave->entries + 1) * entry + wave->orders.count * ORDER_WORDS;
+    if (jobs > wave->most_jobs || words > most_words)
+        return 0;
+    const size_t by_words =
+        (most_words - words) / (CELL_ENTRIES * entry + (size_t)parts * MYR_VARIANTS * ORDER_WORDS);
+    return (uint32_t)MYR_MIN(MYR_MIN((wave->most_jobs - jobs) / CELL_JOBS, by_words),
+                             LARGEST_ALLOWANCE);
+}
+
+static myr_result allow(myr_env *env, myr_wave *wave, uint32_t cells, uint32_t parts) {
+    const size_t pages = (size_t)cells * MYR_CELL_PAGES;
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->segments, cells));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->orders, (size_t)cells * parts * MYR_VARIANTS));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->pages, wave->wholes.count + pages + 1));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, pages + 1));
+    wave->allowance = cells;
+    wave->allowed_parts = parts;
+    return MYR_OK;
 }
 
 myr_result myr_waves_enter(const myr_lister *lister, uint32_t block) {
+    myr_scene *scene = &lister->context->scene;
     myr_view_data *view = lister->view;
     myr_wave *const *open = &lister->context->open_waves.items[block];
-    if (!*open || !takes_view(*open, view) || !myr_wave_has_room(lister, *open)) {
+    const uint32_t parts = MYR_MAX(lister->set->part_count, USUAL_PARTS);
+    if (!*open || !takes_view(*open, view) || allowance_in(scene, *open, parts) == 0) {
         MYR_TRY(close_share(lister, *open));
         MYR_TRY(start_wave(lister->context, block, view->delivery.attributes));
     }
     myr_wave *wave = *open;
-    wave->last_view = view;
-    wave->first_segment = (uint32_t)wave->segments.count;
-    wave->views[wave->view_count++] = *lister->description;
-    if (view->camera.occlusion)
-        wave->occluder = view;
-    return MYR_OK;
+    if (wave->last_view != view) {
+        wave->last_view = view;
+        wave->first_segment = (uint32_t)wave->segments.count;
+        wave->views[wave->view_count++] = *lister->description;
+        wave->occluder = view->camera.occlusion ? view : wave->occluder;
+    }
+    return allow(&scene->device.env, wave, allowance_in(scene, wave, parts), parts);
 }
 
 myr_result myr_waves_leave(const myr_lister *lister) {

@@ -1,0 +1,53 @@
+// Writes a segment's draws and counters, from scatter.comp's `bin_starts` and `totals`.
+
+uint count_between(uint first_bin, uint last_bin) {
+    return bin_starts[last_bin] + totals[last_bin] - bin_starts[first_bin];
+}
+
+void tally_triangles(uint instances, uint each) {
+    uint high, low;
+    umulExtended(instances, each, high, low);
+    uint before = atomicAdd(tally[VIEW.tally + MYR_TALLY_TRIANGLES], low);
+    atomicAdd(tally[VIEW.tally + MYR_TALLY_TRIANGLES + 1u], high + uint(before + low < before));
+}
+
+// Orders run by part, then fading or not, then mirrored or not. A packed mesh takes two draws: its
+// full packs, and one shortened pack of the rest. Eight lanes share an order, with a row of a draw
+// each.
+void follow_order(uint index, uint draw) {
+    uint variant = index & (1u << variant_bits()) - 1u;
+    myr_gpu_part part = parts[SET.first_part + (index >> variant_bits())];
+#ifdef ATTRIBUTES
+    part.packing = 1u << 16;
+#endif
+    uint first_bin = ((part.resident_lod << variant_bits()) + variant) * job.bucket_count;
+    uint count = count_between(first_bin, first_bin + job.bucket_count - 1u);
+    uint copies = part.packing >> 16, packs = count / copies, rest = count - packs * copies;
+    bool second = LANE % 8u >= 4u;
+    if (draw == ~0u || second && copies == 1u)
+        return;
+    uint at = pass.draws + (draw + uint(second)) * MYR_DRAW_WORDS, row = LANE % 4u;
+    uint list = bin_starts[first_bin] + (second ? count - rest : 0u);
+    uint flags = job.flags ^ (has(MYR_SET_MIRRORS) ? variant % 2u * MYR_DRAW_MIRRORED : 0u);
+#ifdef ATTRIBUTES
+    uint base_instance = list;
+#else
+    uint base_instance = at / MYR_DRAW_WORDS;
+#endif
+    uvec4 words = uvec4(part.index_count * (second ? rest : copies), second ? min(rest, 1u) : packs, part.first_index, part.base_vertex);
+    words = row == 1u ? uvec4(base_instance, floatBitsToUint(VIEW.lod_eye)) : words;
+    words = row == 2u ? uvec4(list, part.base_vertex, part.packing, part.vertex_offset) : words;
+    words = row == 3u ? uvec4(job.set, flags | part.lod << MYR_DRAW_LOD_SHIFT, part.number, at) : words;
+    for (uint k = 0u; k < 4u; k++)
+        results[at + 4u * row + k] = words[k];
+    if (VIEW.tally != ~0u && LANE % 8u == 0u)
+        tally_triangles(count, part.index_count / 3u);
+}
+
+void write_draws() {
+    uint first = load_segment(job.segment).first_order, count = load_segment(job.segment + 1u).first_order - first;
+    for (uint k = LANE / 8u; k < count; k += MYR_PAGE_SIZE / 8u)
+        follow_order(k, plan[pass.orders + first + k]);
+    if (VIEW.tally != ~0u && LANE == 0u)
+        atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], count_between(0u, MYR_BINS - 1u));
+}
