@@ -3,7 +3,7 @@
 
 #include "bench_shaders.h"
 
-enum { WARM_UP = 8, BLOCK = 16 };
+enum { BLOCK = 16 };
 
 /* Rounding moves a few edges across pixel centres; elsewhere it moves depth by a few ulps. */
 #define DEPTH_TOLERANCE 1e-5f
@@ -63,20 +63,29 @@ void wake_gpu(const bench *run) {
     }
 }
 
+typedef void stepper(const bench *run, const scene *world, method *way, uint64_t frame);
+
+/* A driver runs a new program slowly for its first few dozen uses. */
+static void warm_up(const bench *run, const scene *world, method *way, stepper *step) {
+    const double start = seconds_now();
+    for (int frame = 0; frame < 200 && seconds_now() - start < 0.05; frame++) {
+        step(run, world, way, 0);
+        glFinish();
+    }
+}
+
 typedef struct times {
     double gpu, wall, cpu; /* seconds a frame */
 } times;
 
 /* The medians of each frame's GPU and CPU time; then the wall time with no queries in the way. */
-static times time_frames(const bench *run, const scene *world, method *way,
-                         void (*step)(const bench *, const scene *, method *, uint64_t)) {
+static times time_frames(const bench *run, const scene *world, method *way, stepper *step) {
     const size_t frames = run->options.frames;
     GLuint *queries = allocate(frames, sizeof *queries);
     double *gpu = allocate(frames, sizeof *gpu), *cpu = allocate(frames, sizeof *cpu);
     glGenQueries((GLsizei)frames, queries);
     wake_gpu(run);
-    for (size_t frame = 0; frame < WARM_UP && frame < frames; frame++)
-        step(run, world, way, 0);
+    warm_up(run, world, way, step);
     for (size_t frame = 0; frame < frames; frame++) {
         glBeginQuery(GL_TIME_ELAPSED, queries[frame]);
         const double start = seconds_now();

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -107,4 +106,17 @@ myr_result myr_list_grow(myr_env *env, void *items_field, size_t *capacity, size
     memcpy(items_field, (const void *)&items, sizeof items);
     *capacity = grown;
     return MYR_OK;
+}
+
+size_t myr_list_place(const void *items, size_t count, size_t size, const void *key,
+                      bool (*below)(const void *item, const void *key)) {
+    size_t first = 0;
+    while (first < count) {
+        const size_t middle = (first + count) / 2;
+        if (below((const uint8_t *)items + middle * size, key))
+            first = middle + 1;
+        else
+            count = middle;
+    }
+    return first;
 }

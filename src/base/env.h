@@ -4,6 +4,8 @@
 
 #include <myriad/myriad.h>
 
+#include <string.h>
+
 #ifdef __GNUC__
 #define MYR_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
 /* To the second-level cache, which has more misses in flight than the first. */
@@ -85,5 +87,20 @@ myr_result myr_list_grow(myr_env *env, void *items_field, size_t *capacity, size
                                                  total, sizeof((list)->items[0])))
 #define MYR_RESERVE_MORE(env, list, more) MYR_RESERVE(env, list, (list)->count + (more))
 #define MYR_PUSH(list) ((list)->items[(list)->count++])
+
+/* In a sorted list, the place of the first item that is not `below` the key. */
+size_t myr_list_place(const void *items, size_t count, size_t size, const void *key,
+                      bool (*below)(const void *item, const void *key));
+#define MYR_PLACE(list, key, below)                                                                \
+    myr_list_place((const void *)(list)->items, (list)->count, sizeof((list)->items[0]), key, below)
+
+/* These keep the order. */
+#define MYR_INSERT(list, at)                                                                       \
+    (memmove((void *)((list)->items + (at) + 1), (void *)((list)->items + (at)),                   \
+             ((list)->count++ - (at)) * sizeof((list)->items[0])),                                 \
+     (list)->items)[at]
+#define MYR_ERASE(list, at)                                                                        \
+    memmove((void *)((list)->items + (at)), (void *)((list)->items + (at) + 1),                    \
+            (--(list)->count - (at)) * sizeof((list)->items[0]))
 
 #endif

@@ -1,19 +1,13 @@
 #include "base/ranges.h"
 
-#include <string.h>
-
 static void insert_hole(myr_ranges *ranges, size_t at, myr_range hole) {
-    myr_range *holes = ranges->holes.items;
-    if (hole.count == 0)
-        return;
-    memmove(holes + at + 1, holes + at, (ranges->holes.count++ - at) * sizeof *holes);
-    holes[at] = hole;
+    if (hole.count > 0)
+        MYR_INSERT(&ranges->holes, at) = hole;
 }
 
 static myr_range remove_hole(myr_ranges *ranges, size_t at) {
-    myr_range *holes = ranges->holes.items;
-    const myr_range hole = holes[at];
-    memmove(holes + at, holes + at + 1, (--ranges->holes.count - at) * sizeof *holes);
+    const myr_range hole = ranges->holes.items[at];
+    MYR_ERASE(&ranges->holes, at);
     return hole;
 }
 
@@ -48,23 +42,15 @@ myr_result myr_ranges_take(myr_env *env, myr_ranges *ranges, uint32_t count, uin
     return MYR_OK;
 }
 
-static size_t holes_before(const myr_ranges *ranges, uint32_t address) {
-    size_t low = 0, high = ranges->holes.count;
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-        if (ranges->holes.items[middle].first < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static bool starts_before(const void *hole, const void *range) {
+    return ((const myr_range *)hole)->first < ((const myr_range *)range)->first;
 }
 
 void myr_ranges_give_back(myr_ranges *ranges, myr_range range) {
     if (range.count == 0)
         return;
     const myr_range *holes = ranges->holes.items;
-    size_t at = holes_before(ranges, range.first);
+    size_t at = MYR_PLACE(&ranges->holes, &range, starts_before);
     if (at < ranges->holes.count && holes[at].first == range.first + range.count)
         range.count += remove_hole(ranges, at).count;
     if (at > 0 && holes[at - 1].first + holes[at - 1].count == range.first) {

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Growing a block copies it, so larger ones would need too much spare memory. */
 #define LARGEST_BLOCK ((GLint64)1 << 30)

@@ -1,7 +1,5 @@
 #include "gpu/meter.h"
 
-#include <string.h>
-
 enum { COUNTER_BYTES = MYR_COUNTER_WORDS * sizeof(uint32_t) };
 
 void myr_meter_free(myr_device *device, myr_meter *meter) {

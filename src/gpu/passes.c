@@ -3,8 +3,6 @@
 #include "gpu/host_state.h"
 #include "gpu/meter.h"
 
-#include <string.h>
-
 enum { LEAST_JOBS = 512 };
 
 void myr_workspace_free(myr_device *device, myr_workspace *workspace) {

@@ -2,8 +2,6 @@
 
 #include "gpu/passes.h"
 
-#include <string.h>
-
 static GLint get(const GladGLContext *gl, GLenum name) {
     GLint value = 0;
     gl->GetIntegerv(name, &value);

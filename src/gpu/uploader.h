@@ -4,8 +4,6 @@
 
 #include "gpu/buffer.h"
 
-#include <string.h>
-
 #define MYR_STAGED_WORDS                                                                           \
     (1u << 17) /* at 3 words or more a patch, within any driver's dispatch limit */
 

@@ -6,15 +6,19 @@
 
 typedef struct myr_group {
     myr_source *source;
-    uint32_t material, users;
-    uint32_t rank; /* by source, then material */
+    uint32_t material, users, next_free;
 } myr_group;
 
+typedef struct myr_rank {
+    uint64_t key; /* by source, then material */
+    uint32_t group;
+} myr_rank;
+
 typedef struct myr_catalog {
-    MYR_LIST(myr_source *) sources;
+    MYR_LIST(myr_source *) sources; /* in the order of their keys */
     MYR_LIST(myr_group) groups;
-    MYR_LIST(uint32_t) ranked; /* the groups in use */
-    uint32_t serials;
+    MYR_LIST(myr_rank) ranked; /* the groups in use */
+    uint32_t first_free, serials;
 } myr_catalog;
 
 void myr_catalog_free(const myr_env *env, myr_catalog *catalog);

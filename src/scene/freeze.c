@@ -129,6 +129,11 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
     return frozen;
 }
 
+static void put_frozen(myr_scene *scene, uint32_t index, myr_frozen_set frozen) {
+    scene->frozen.items[index] = frozen;
+    scene->shelves.items[index / MYR_ROW_BOXES].stale = true;
+}
+
 static void upload_record(myr_scene *scene, size_t index, const myr_gpu_set *record) {
     myr_upload(&scene->uploader, &scene->set_records, index * sizeof *record, record,
                sizeof *record);
@@ -151,7 +156,7 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
         record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
     }
     set->teleported = false;
-    scene->frozen.items[index] = freeze(scene, set, &record);
+    put_frozen(scene, index, freeze(scene, set, &record));
     upload_record(scene, index, &record);
     myr_store_forget_changes(&scene->device.env, &set->store);
     return moved || myr_store_untidy(&set->store);
@@ -199,7 +204,7 @@ static void free_destroyed(myr_scene *scene) {
     for (size_t i = 0; i < scene->queue.count; i++) {
         const uint32_t index = scene->queue.items[i];
         if (myr_scene_set_at(scene, index)->destroyed) {
-            scene->frozen.items[index] = (myr_frozen_set){0};
+            put_frozen(scene, index, (myr_frozen_set){0});
             myr_scene_free_set(scene, index);
         } else {
             scene->queue.items[kept++] = index;
@@ -208,12 +213,20 @@ static void free_destroyed(myr_scene *scene) {
     scene->queue.count = kept;
 }
 
+static myr_result reserve_shelves(myr_scene *scene, size_t shelves) {
+    MYR_TRY(MYR_RESERVE(&scene->device.env, &scene->shelves, shelves));
+    MYR_TRY(MYR_RESERVE(&scene->device.env, &scene->frozen, shelves * MYR_ROW_BOXES));
+    while (scene->shelves.count < shelves)
+        MYR_PUSH(&scene->shelves) = (myr_shelf){0};
+    while (scene->frozen.count < shelves * MYR_ROW_BOXES)
+        MYR_PUSH(&scene->frozen) = (myr_frozen_set){0};
+    return MYR_OK;
+}
+
 static myr_result prepare(myr_scene *scene) {
     myr_device *device = &scene->device;
     const size_t records = MYR_MAX(scene->sets.slots.count, 1);
-    MYR_TRY(MYR_RESERVE(&device->env, &scene->frozen, records));
-    while (scene->frozen.count < records)
-        MYR_PUSH(&scene->frozen) = (myr_frozen_set){0};
+    MYR_TRY(reserve_shelves(scene, MYR_CEIL_DIV(records, MYR_ROW_BOXES)));
     free_destroyed(scene);
     for (size_t i = 0; i < scene->queue.count; i++) {
         myr_set_data *set = myr_scene_set_at(scene, scene->queue.items[i]);
@@ -241,6 +254,9 @@ myr_result myr_scene_commit(myr_scene *scene, const double origin[3]) {
         myr_buffer_barrier(&scene->device);
     upload(scene, origin);
     myr_state_restore(&scene->device, &state);
+    for (size_t i = 0; i < scene->shelves.count; i++)
+        if (scene->shelves.items[i].stale)
+            myr_shelf_fill(&scene->shelves.items[i], scene->frozen.items + i * MYR_ROW_BOXES);
     myr_scene_free_retired(scene);
     scene->frame++;
     return MYR_OK;

@@ -1,7 +1,6 @@
 #include "scene/geometry.h"
 
 #include <cglm/vec3.h>
-#include <string.h>
 
 /* A GPU fills its vertex batches from one instance at a time, so small meshes waste most of each.
  * Several copies of such a mesh are drawn as one instance. */

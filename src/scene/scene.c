@@ -61,6 +61,7 @@ void myr_scene_free(myr_scene *scene) {
     myr_pool_free(&device->env, &scene->models);
     myr_free(&device->env, scene->queue.items);
     myr_free(&device->env, scene->frozen.items);
+    myr_free(&device->env, scene->shelves.items);
     myr_blocks_free(device, &scene->blocks);
     myr_parts_free(device, &scene->parts);
     myr_buffer_free(device, &scene->set_records);

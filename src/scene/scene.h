@@ -5,20 +5,13 @@
 #include "base/pool.h"
 #include "gpu/passes.h"
 #include "scene/blocks.h"
+#include "scene/frozen.h"
 #include "scene/parts.h"
-#include "space/frustum.h"
 
 typedef struct myr_model_data {
     myr_shape *shape;
     uint32_t users;
 } myr_model_data;
-
-/* A set's parent as of this frame. A point p of the set is at basis * (p - anchor). */
-typedef struct myr_placement {
-    myr_affine basis, inverse; /* with no translation */
-    double anchor[3], stretch, inverse_stretch;
-    bool mirrored;
-} myr_placement;
 
 typedef struct myr_set_data {
     myr_store store;
@@ -30,19 +23,6 @@ typedef struct myr_set_data {
     myr_gpu_space space;
 } myr_set_data;
 
-/* All that culling needs of a set, frozen by myr_frame_begin. */
-typedef struct myr_frozen_set {
-    myr_box box; /* not of a plain set */
-    myr_padding padding;
-    float draw_distance;
-    uint32_t layers; /* 0 if there is nothing to draw */
-    uint32_t flags, first_part, part_count, custom_size;
-    uint32_t block, first_header, slots; /* with no tree: a plain set, or one of a single page */
-    uint32_t root;
-    const myr_node *nodes;
-    const myr_placement *placement;
-} myr_frozen_set;
-
 typedef struct myr_scene {
     myr_device device;
     myr_workspace workspace;
@@ -53,7 +33,8 @@ typedef struct myr_scene {
     myr_pool models, sets;
     myr_shape *retired;
     MYR_LIST(uint32_t) queue; /* the sets that the next commit must visit; has room for all */
-    MYR_LIST(myr_frozen_set) frozen;
+    MYR_LIST(myr_frozen_set) frozen; /* fills its last shelf */
+    MYR_LIST(myr_shelf) shelves;
     myr_buffer set_records;
     myr_placement world;
     myr_gpu_space world_space;

@@ -3,6 +3,7 @@
 #define MYR_SPACE_BOX_H
 
 #include "base/env.h"
+#include "layout.h"
 
 #include <math.h>
 
@@ -32,7 +33,23 @@ static inline void myr_box_add(myr_box *box, const double point[3]) {
     }
 }
 
-/* The same in doubles, which is quicker for many points. */
+/* Boxes in arrays that vectorise. They are from an origin among them, which keeps floats precise.
+ */
+#define MYR_ROW_BOXES MYR_CELL_PAGES
+typedef struct myr_box_row {
+    float origin[3];
+    float centers[3][MYR_ROW_BOXES], half_sizes[3][MYR_ROW_BOXES], stretches[MYR_ROW_BOXES];
+} myr_box_row;
+
+static inline void myr_box_row_put(myr_box_row *row, uint32_t place, const myr_box *box) {
+    for (int k = 0; k < 3; k++) {
+        row->half_sizes[k][place] = (box->max[k] - box->min[k]) / 2;
+        row->centers[k][place] = box->min[k] - row->origin[k] + row->half_sizes[k][place];
+    }
+    row->stretches[place] = box->stretch;
+}
+
+/* A box in doubles, which is quicker for many points. */
 typedef struct myr_extent {
     double min[3], max[3];
 } myr_extent;

@@ -30,7 +30,7 @@ myr_cell *myr_cell_create(myr_env *env, const myr_store *store, const double min
     myr_cell *cell = myr_alloc_zeroed(env, 1, sizeof *cell);
     for (int k = 0; cell && k < 3; k++) {
         const double middle = (min[k] + max[k]) / 2;
-        cell->origin[k] = (float)middle;
+        cell->boxes.origin[k] = (float)middle;
         if (store->layout.format == MYR_FORMAT_COMPACT)
             cell->window[k] =
                 (int32_t)floor((middle / store->layout.step - INT16_MAX) / WINDOW_GRAIN + 0.5);
@@ -56,11 +56,7 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     cell->counts[place] = (uint16_t)page->count;
     cell->blocks[place] = (uint16_t)page->residence.block;
     cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
-    for (int k = 0; k < 3; k++) {
-        cell->half_sizes[k][place] = (page->box.max[k] - page->box.min[k]) / 2;
-        cell->centers[k][place] = page->box.min[k] - cell->origin[k] + cell->half_sizes[k][place];
-    }
-    cell->stretches[place] = page->box.stretch;
+    myr_box_row_put(&cell->boxes, place, &page->box);
 }
 
 bool myr_page_may_keep(const myr_store *store, const myr_page *page, const double position[3]) {

@@ -1,7 +1,6 @@
 #include "space/frustum.h"
 
 #include <cglm/vec4.h>
-#include <string.h>
 
 /* cglm's vectors are SSE or NEON, but it has nothing for this. */
 static inline uint32_t negative_lanes(const vec4 values) {
@@ -100,13 +99,13 @@ myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, my
     return (myr_verdicts){verdicts.outside & crossed, verdicts.crossing & crossed};
 }
 
-myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_cell *cell, const myr_box *box,
-                              myr_padding padding, uint32_t crossed) {
+myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_box_row *row, uint32_t count,
+                              const myr_box *box, myr_padding padding, uint32_t crossed) {
     float origin[3], size = 2 * (box->stretch * padding.reach + padding.margin);
     for (int k = 0; k < 3; k++) {
-        origin[k] = cell->origin[k] - frustum->anchor_high[k] - frustum->anchor_low[k];
+        origin[k] = row->origin[k] - frustum->anchor_high[k] - frustum->anchor_low[k];
         size += fabsf(origin[k]) +
-                2 * (fabsf(box->max[k] - cell->origin[k]) + fabsf(box->min[k] - cell->origin[k]));
+                2 * (fabsf(box->max[k] - row->origin[k]) + fabsf(box->min[k] - row->origin[k]));
     }
     myr_verdicts verdicts = {0};
     for (; crossed; crossed &= crossed - 1) {
@@ -117,14 +116,14 @@ myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_cell *cell, 
                              frustum->offsets[p];
         const float per_stretch = padding.reach * frustum->stretches[p];
         const float extra = padding.margin + size * frustum->slacks[p];
-        for (uint32_t i = 0; i < cell->page_count; i += 4) {
+        for (uint32_t i = 0; i < count; i += 4) {
             vec4 heights, spreads;
             glm_vec4_broadcast(height, heights);
             glm_vec4_broadcast(extra, spreads);
-            add_scaled(cell->stretches + i, per_stretch, spreads);
+            add_scaled(row->stretches + i, per_stretch, spreads);
             for (int k = 0; k < 3; k++) {
-                add_scaled(cell->centers[k] + i, normal[k], heights);
-                add_scaled(cell->half_sizes[k] + i, fabsf(normal[k]), spreads);
+                add_scaled(row->centers[k] + i, normal[k], heights);
+                add_scaled(row->half_sizes[k] + i, fabsf(normal[k]), spreads);
             }
             judge(heights, spreads, i, &verdicts);
         }

@@ -1,9 +1,9 @@
-/* A camera's planes, and the tests of cells and pages against them. */
+/* A camera's planes, and the tests of boxes against them. */
 #ifndef MYR_SPACE_FRUSTUM_H
 #define MYR_SPACE_FRUSTUM_H
 
 #include "space/affine.h"
-#include "space/page.h"
+#include "space/box.h"
 
 /* Each plane keeps normal . (p - anchor) + offset >= 0, in world units. The arrays run across the
  * planes so that tests vectorise, and unused planes are zero. */
@@ -17,7 +17,7 @@ typedef struct myr_frustum {
     float anchor_high[4], anchor_low[4]; /* their sum */
 } myr_frustum;
 
-/* A bit for each plane, or for each page of a cell. What is outside is crossing too. */
+/* A bit for each plane, or for each box of a row. What is outside is crossing too. */
 typedef struct myr_verdicts {
     uint32_t outside, crossing;
 } myr_verdicts;
@@ -40,8 +40,9 @@ void myr_frustum_carry(const myr_frustum *frustum, const myr_affine *basis, doub
 myr_verdicts myr_frustum_test(const myr_frustum *frustum, const myr_box *box, myr_padding padding,
                               uint32_t crossed);
 
-/* Tests each page of a cell with this box against the planes in `crossed`. */
-myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_cell *cell, const myr_box *box,
-                              myr_padding padding, uint32_t crossed);
+/* Tests the first `count` boxes of a row, which all lie in `box`, against the planes in `crossed`.
+ */
+myr_verdicts myr_frustum_sift(const myr_frustum *frustum, const myr_box_row *row, uint32_t count,
+                              const myr_box *box, myr_padding padding, uint32_t crossed);
 
 #endif

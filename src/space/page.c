@@ -1,7 +1,5 @@
 #include "space/page.h"
 
-#include <string.h>
-
 /* A chunk lives until its last page goes, so it is kept from being very large. */
 enum { ROW = 16, LARGEST_CHUNK = 1 << 23 };
 

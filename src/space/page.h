@@ -59,13 +59,12 @@ typedef struct myr_page {
 } myr_page;
 
 /* Neighbouring pages: a leaf of a set's tree, and the unit that is sorted again when worn. It
- * repeats what culling needs of them, in arrays that vectorise. */
+ * repeats what culling needs of them. */
 typedef struct myr_cell {
     uint32_t page_count, count;
     uint32_t irregular; /* a bit for each page */
     uint16_t headers[MYR_CELL_PAGES], counts[MYR_CELL_PAGES], blocks[MYR_CELL_PAGES];
-    float origin[3]; /* the pages' boxes are from here, which keeps floats precise */
-    float centers[3][MYR_CELL_PAGES], half_sizes[3][MYR_CELL_PAGES], stretches[MYR_CELL_PAGES];
+    myr_box_row boxes;
     myr_page *pages[MYR_CELL_PAGES];
     int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */
     uint32_t node, capacity, strays;

@@ -5,8 +5,6 @@
 
 #include "space/page.h"
 
-#include <string.h>
-
 #define MYR_COMPACT_ZERO 511 /* of a rotation's component */
 
 /* What edits and sorting do for every instance is inline, with the rare cases out of line. */

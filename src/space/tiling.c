@@ -4,7 +4,6 @@
 
 #include <cglm/vec4.h>
 #include <math.h>
-#include <string.h>
 
 enum { MOST_BINS = 128, SAMPLES = 48, BLOCK = 2048, STREAMED = 1 << 15 };
 

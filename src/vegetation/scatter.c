@@ -3,7 +3,6 @@
 #include "vegetation/spacing.h"
 
 #include <cglm/vec3.h>
-#include <string.h>
 
 enum { RUN = 64 };
 

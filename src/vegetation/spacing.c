@@ -3,7 +3,6 @@
 #include "vegetation/rules.h"
 
 #include <cglm/vec3.h>
-#include <string.h>
 
 typedef struct grid {
     const myr_point *points;

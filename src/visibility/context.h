@@ -47,6 +47,8 @@ typedef struct myr_run {
     uint32_t material, first_draw, draw_count;
     uint32_t least_custom, most_custom; /* custom sizes among its sets */
     bool mirrored, fading;
+    /* A view's runs are also a hash table, by material modulo their count. */
+    uint32_t first_in_bucket, next_in_bucket;
 } myr_run;
 
 typedef struct myr_view_data {

@@ -7,8 +7,8 @@ typedef struct selection {
     myr_context *context;
     const myr_view_data *view;
     const myr_draw_desc *desc;
-    size_t next;
     bool late;
+    const myr_run *first, *next; /* null at the end */
 } selection;
 
 static bool selects(const myr_draw_desc *desc, const myr_run *run) {
@@ -17,26 +17,39 @@ static bool selects(const myr_draw_desc *desc, const myr_run *run) {
            desc->fading != (run->fading ? MYR_FADING_NONE : MYR_FADING_ONLY);
 }
 
+/* The first selected run after `run`, or of all if that is null. */
+static const myr_run *selected_after(const selection *from, const myr_run *run) {
+    const myr_run *runs = from->view->runs.items;
+    const size_t count = from->view->runs.count;
+    const uint32_t material = from->desc->material;
+    while (count > 0) {
+        size_t next = run ? (size_t)(run - runs) + 1 : 0;
+        if (material != MYR_ANY_MATERIAL)
+            next = run ? run->next_in_bucket : runs[material % count].first_in_bucket;
+        if (next >= count)
+            break;
+        run = &runs[next];
+        if (selects(from->desc, run))
+            return run;
+    }
+    return NULL;
+}
+
 static bool continues(const myr_run *run, const myr_run *next) {
     return next->wave == run->wave && next->source == run->source &&
            next->mirrored == run->mirrored && next->first_draw == run->first_draw + run->draw_count;
 }
 
 static bool next_run(selection *from, myr_run *run) {
-    const myr_run *runs = from->view->runs.items;
-    const size_t count = from->late && !from->view->camera.occlusion ? 0 : from->view->runs.count;
-    while (from->next < count && !selects(from->desc, &runs[from->next]))
-        from->next++;
-    if (from->next == count) {
-        if (from->late || from->desc->phase == MYR_PHASE_EARLY)
-            return false;
+    if (!from->next && !from->late && from->desc->phase == MYR_PHASE_BOTH) {
         from->late = true;
-        from->next = 0;
-        return next_run(from, run);
+        from->next = from->first;
     }
-    for (*run = runs[from->next++]; from->next < count && selects(from->desc, &runs[from->next]) &&
-                                    continues(run, &runs[from->next]);)
-        run->draw_count += runs[from->next++].draw_count;
+    if (!from->next || (from->late && !from->view->camera.occlusion))
+        return false;
+    *run = *from->next;
+    while ((from->next = selected_after(from, from->next)) && continues(run, from->next))
+        run->draw_count += from->next->draw_count;
     return true;
 }
 
@@ -75,13 +88,14 @@ static myr_result start(myr_context *context, const myr_draw_desc *desc, selecti
         return MYR_FAIL(&device->env, MYR_ERROR_ORDER,
                         "With occlusion, draw MYR_PHASE_EARLY, call myr_cull_late, then draw "
                         "MYR_PHASE_LATE.");
+    *from = (selection){context, view, desc, .late = desc->phase == MYR_PHASE_LATE};
+    from->first = from->next = selected_after(from, NULL);
     const uint32_t locations = myr_delivery_locations(device, view->delivery);
-    for (size_t r = 0; view->delivery.attributes && r < view->runs.count; r++)
-        if (selects(desc, &view->runs.items[r]) &&
-            view->runs.items[r].source->locations & locations)
+    for (const myr_run *run = from->first; run && view->delivery.attributes;
+         run = selected_after(from, run))
+        if (run->source->locations & locations)
             return MYR_FAIL(&device->env, MYR_ERROR_RANGE,
                             "A model has an attribute at one of the view's instance locations.");
-    *from = (selection){context, view, desc, 0, desc->phase == MYR_PHASE_LATE};
     return MYR_OK;
 }
 
@@ -89,12 +103,9 @@ static myr_result start(myr_context *context, const myr_draw_desc *desc, selecti
  * has custom data at all. */
 static myr_result check_custom(myr_device *device, const selection *from) {
     uint32_t least = UINT32_MAX, most = 0;
-    for (size_t r = 0; r < from->view->runs.count; r++) {
-        const myr_run *run = &from->view->runs.items[r];
-        if (selects(from->desc, run)) {
-            least = MYR_MIN(least, run->least_custom);
-            most = MYR_MAX(most, run->most_custom);
-        }
+    for (const myr_run *run = from->first; run; run = selected_after(from, run)) {
+        least = MYR_MIN(least, run->least_custom);
+        most = MYR_MAX(most, run->most_custom);
     }
     if (least > most || (most == 0 && !device->keeps_state))
         return MYR_OK;

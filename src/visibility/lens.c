@@ -1,7 +1,5 @@
 #include "visibility/lens.h"
 
-#include <string.h>
-
 static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
 static bool has_viewport(const myr_camera *camera) {

@@ -47,6 +47,7 @@ static void add_run(myr_view_data *view, myr_wave *wave, const myr_group *group,
             .most_custom = bin->most_custom,
             .mirrored = variant & MYR_VARIANT_MIRRORED,
             .fading = variant & MYR_VARIANT_FADING,
+            .first_in_bucket = MYR_NONE,
         };
 }
 
@@ -71,7 +72,7 @@ myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *
             take_draws(bins, *order, packs);
     for (uint32_t variant = 0; variant < MYR_VARIANTS; variant++) {
         for (size_t rank = 0; rank < catalog->ranked.count; rank++) {
-            const size_t group = catalog->ranked.items[rank];
+            const size_t group = catalog->ranked.items[rank].group;
             add_run(view, wave, &catalog->groups.items[group], variant,
                     &bins[group * MYR_VARIANTS + variant]);
         }
@@ -80,4 +81,14 @@ myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *
         if (*order != MYR_NONE)
             *order = take_draws(bins, *order, packs);
     return MYR_OK;
+}
+
+void myr_runs_index(myr_view_data *view) {
+    myr_run *runs = view->runs.items;
+    const uint32_t count = (uint32_t)view->runs.count;
+    for (uint32_t r = count; r-- > 0;) {
+        uint32_t *first = &runs[runs[r].material % count].first_in_bucket;
+        runs[r].next_in_bucket = *first;
+        *first = r;
+    }
 }

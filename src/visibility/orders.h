@@ -35,4 +35,7 @@ static inline void myr_orders_add(myr_wave *wave, const myr_part_key *parts, uin
  * view. */
 myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *wave);
 
+/* Chains the view's runs by material, once it has them all. */
+void myr_runs_index(myr_view_data *view);
+
 #endif

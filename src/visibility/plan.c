@@ -87,8 +87,8 @@ static myr_result list_cell(planner *plan, const myr_node *node, uint32_t crosse
     const myr_cell *cell = node->leaf;
     myr_verdicts verdicts = {0, crossed != 0};
     if (crossed && cell->page_count > 1)
-        verdicts =
-            myr_frustum_sift(&plan->frustum, cell, &node->box, plan->lister.set->padding, crossed);
+        verdicts = myr_frustum_sift(&plan->frustum, &cell->boxes, cell->page_count, &node->box,
+                                    plan->lister.set->padding, crossed);
     uint32_t left = ((1u << cell->page_count) - 1) & ~verdicts.outside;
     uint32_t whole = left & ~verdicts.crossing & ~cell->irregular;
     whole = whole && may_merge(plan, &node->box) ? whole : 0;
@@ -111,7 +111,7 @@ static myr_result list_oldest(planner *plan) {
 
 /* Cells lie scattered in memory, so each waits its turn while it is fetched. */
 static myr_result queue_cell(planner *plan, const myr_node *node, uint32_t crossed) {
-    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, origin);
+    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, boxes);
     for (size_t at = 0; at < needed + MYR_CACHE_LINE - 1; at += MYR_CACHE_LINE)
         MYR_PREFETCH((const char *)node->leaf + at);
     plan->queue[plan->queued++ % QUEUED_CELLS] = (queued_cell){node, crossed};
@@ -148,14 +148,19 @@ static bool may_show(const planner *plan, const myr_box *box, uint32_t *crossed)
 static myr_result walk(planner *plan, const myr_node *node, uint32_t crossed) {
     if (node->leaf)
         return queue_cell(plan, node, crossed);
-    const myr_node *children[2];
-    for (int c = 0; c < 2; c++)
-        MYR_PREFETCH(children[c] = &plan->lister.set->nodes[node->children[c]]);
+    const myr_node *nodes = plan->lister.set->nodes, *children[2];
+    uint32_t still_crossed[2] = {crossed, crossed};
+    bool shown[2];
+    /* Both are tested before either is entered, so that the tests overlap. */
     for (int c = 0; c < 2; c++) {
-        uint32_t still_crossed = crossed;
-        if (may_show(plan, &children[c]->box, &still_crossed))
-            MYR_TRY(walk(plan, children[c], still_crossed));
+        children[c] = &nodes[node->children[c]];
+        MYR_PREFETCH(&nodes[children[c]->children[0]]);
+        MYR_PREFETCH(&nodes[children[c]->children[1]]);
+        shown[c] = may_show(plan, &children[c]->box, &still_crossed[c]);
     }
+    for (int c = 0; c < 2; c++)
+        if (shown[c])
+            MYR_TRY(walk(plan, children[c], still_crossed[c]));
     return MYR_OK;
 }
 
@@ -191,10 +196,10 @@ static myr_result list_tree(planner *plan, float farthest, uint32_t crossed) {
     return MYR_OK;
 }
 
-static myr_result plan_set(planner *plan, const myr_frozen_set *set) {
+/* `crossed` is the planes that are still to be tested against the set's box. */
+static myr_result plan_set(planner *plan, const myr_frozen_set *set, uint32_t crossed) {
     myr_lister *lister = &plan->lister;
     lister->set = set;
-    uint32_t crossed = 0;
     if ((set->flags & MYR_FORMAT_MASK) != MYR_PLAIN) {
         if (set->placement != plan->space)
             enter_space(plan, set->placement);
@@ -202,7 +207,6 @@ static myr_result plan_set(planner *plan, const myr_frozen_set *set) {
             (set->draw_distance * (1 + 4 * MYR_ROUNDING) + plan->eye_size + set->padding.margin) *
             plan->space->inverse_stretch;
         plan->most_squared = most * most;
-        crossed = (1u << plan->frustum.count) - 1;
         if (!may_show(plan, &set->box, &crossed))
             return MYR_OK;
     }
@@ -215,26 +219,45 @@ static myr_result plan_set(planner *plan, const myr_frozen_set *set) {
     return list_row(plan);
 }
 
+static myr_result plan_shelf(planner *plan, const myr_frustum *world, uint32_t first) {
+    myr_scene *scene = &plan->lister.context->scene;
+    const myr_shelf *shelf = &scene->shelves.items[first / MYR_ROW_BOXES];
+    const uint32_t planes = (1u << world->count) - 1;
+    const myr_verdicts verdicts = myr_shelf_sift(shelf, world);
+    for (uint32_t left = shelf->drawn & ~verdicts.outside; left; left &= left - 1) {
+        const uint32_t place = myr_lowest_bit(left);
+        const myr_frozen_set *set = &scene->frozen.items[first + place];
+        plan->lister.index = first + place;
+        if (set->layers & plan->lister.layers)
+            MYR_TRY(plan_set(plan, set, verdicts.crossing >> place & 1u ? planes : 0));
+    }
+    return MYR_OK;
+}
+
+/* Whatever the camera looks at, so that the mistake shows at once. */
+static myr_result check_measurable(myr_scene *scene, const myr_view_data *lod_view,
+                                   uint32_t layers) {
+    for (size_t i = 0; lod_view->lens.pixels == 0 && i < scene->shelves.count; i++)
+        if (scene->shelves.items[i].layers_by_error & layers)
+            return MYR_FAIL(&scene->device.env, MYR_ERROR_ARGUMENT,
+                            "A model has LODs by error, so the camera needs its `viewport`.");
+    return MYR_OK;
+}
+
 myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_view_data *lod_view,
                          const myr_gpu_view *description) {
     myr_scene *scene = &context->scene;
     const uint32_t layers = view->camera.layers ? view->camera.layers : UINT32_MAX;
-    const uint32_t unmeasurable = lod_view->lens.pixels == 0 ? MYR_SET_LOD_BY_ERROR : 0;
+    MYR_TRY(check_measurable(scene, lod_view, layers));
     planner plan = {.lister = {context, view, description, layers},
                     .lod_view = lod_view,
                     .eye_size = 4 * MYR_ROUNDING * myr_length(lod_view->lens.eye),
                     .farthest = (float)MYR_MIN(view->lens.farthest, 1e18)};
     view->shares.count = view->runs.count = 0;
-    for (uint32_t index = 0; index < scene->frozen.count; index++) {
-        const myr_frozen_set *set = &scene->frozen.items[index];
-        if (!(set->layers & layers))
-            continue;
-        if (set->flags & unmeasurable)
-            return MYR_FAIL(&scene->device.env, MYR_ERROR_ARGUMENT,
-                            "A model has LODs by error, so the camera needs its `viewport`.");
-        plan.lister.index = index;
-        MYR_TRY(plan_set(&plan, set));
-    }
+    enter_space(&plan, &scene->world);
+    const myr_frustum world = plan.frustum;
+    for (uint32_t first = 0; first < scene->frozen.count; first += MYR_ROW_BOXES)
+        MYR_TRY(plan_shelf(&plan, &world, first));
     if (context->meter.current)
         context->meter.current->tested[view->index] += plan.tested;
     return myr_waves_leave(&plan.lister);

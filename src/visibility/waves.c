@@ -133,5 +133,6 @@ myr_result myr_waves_enter(const myr_lister *lister, uint32_t block) {
 myr_result myr_waves_leave(const myr_lister *lister) {
     for (size_t block = 0; block < lister->context->open_waves.count; block++)
         MYR_TRY(close_share(lister, lister->context->open_waves.items[block]));
+    myr_runs_index(lister->view);
     return MYR_OK;
 }

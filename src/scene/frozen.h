@@ -1,0 +1,43 @@
+/* What culling sees of the sets. */
+#ifndef MYR_SCENE_FROZEN_H
+#define MYR_SCENE_FROZEN_H
+
+#include "space/frustum.h"
+#include "space/tree.h"
+
+/* A set's parent as of this frame. A point p of the set is at basis * (p - anchor). */
+typedef struct myr_placement {
+    myr_affine basis, inverse; /* with no translation */
+    double anchor[3], stretch, inverse_stretch;
+    bool mirrored;
+} myr_placement;
+
+/* All that culling needs of a set, frozen by myr_frame_begin. */
+typedef struct myr_frozen_set {
+    myr_box box; /* not of a plain set */
+    myr_padding padding;
+    float draw_distance;
+    uint32_t layers; /* 0 if there is nothing to draw */
+    uint32_t flags, first_part, part_count, custom_size;
+    uint32_t block, first_header, slots; /* with no tree: a plain set, or one of a single page */
+    uint32_t root;
+    const myr_node *nodes;
+    const myr_placement *placement;
+} myr_frozen_set;
+
+/* Sums up MYR_ROW_BOXES sets in a row, so that a view can pass over most without reading them. */
+typedef struct myr_shelf {
+    uint32_t drawn, boxed, lone; /* a bit for each: it has a box here; and is a single page */
+    uint32_t layers_by_error;    /* of the sets whose LODs go by error */
+    bool stale;
+    myr_box all;
+    myr_box_row boxes; /* in world space, with their padding as their stretch */
+} myr_shelf;
+
+void myr_shelf_fill(myr_shelf *shelf, const myr_frozen_set *sets);
+
+/* Which of its sets are outside, and which need the planes again. `world` is carried to world
+ * space. */
+myr_verdicts myr_shelf_sift(const myr_shelf *shelf, const myr_frustum *world);
+
+#endif
