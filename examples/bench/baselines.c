@@ -33,6 +33,7 @@ typedef struct baseline {
     const scene *world;
     GLuint buffers[BUFFERS], array, cull_program, draw_program, pack_program;
     uint32_t command_count;
+    bool attributes;
     uint32_t *material_starts; /* among the commands */
     float (*matrices)[16];
     cell *cells;
@@ -108,6 +109,22 @@ static void make_array(baseline *self, const mesh *geometry, int index_buffer) {
     glVertexAttribIFormat(4, 1, GL_UNSIGNED_INT, 0);
     glVertexBindingDivisor(4, 1);
     glEnableVertexAttribArray(4);
+    glBindVertexArray(0);
+}
+
+/* The survivors' matrices and colours, for the shader that an attribute view also gets. */
+static void make_attribute_array(baseline *self, const mesh *geometry, size_t count) {
+    enum { ROWS = 5 };
+    keep(self, VISIBLE, count * ROWS * sizeof(vec4), NULL);
+    self->array = mesh_vertex_array(geometry);
+    glBindVertexArray(self->array);
+    glBindVertexBuffer(4, self->buffers[VISIBLE], 0, ROWS * sizeof(vec4));
+    glVertexBindingDivisor(4, 1);
+    for (GLuint row = 0; row < ROWS; row++) {
+        glVertexAttribFormat(4 + row, 4, GL_FLOAT, GL_FALSE, row * sizeof(vec4));
+        glVertexAttribBinding(4 + row, 4);
+        glEnableVertexAttribArray(4 + row);
+    }
     glBindVertexArray(0);
 }
 
@@ -200,12 +217,17 @@ static void keep_models(baseline *self, bool lods, bool all_visible) {
     keep(self, MODELS, world->set_count * sizeof *models, models);
     keep(self, COMMANDS, self->command_count * sizeof *commands, commands);
     keep(self, BLANK_COMMANDS, self->command_count * sizeof *commands, commands);
-    keep_numbers(self, VISIBLE, list);
-    make_array(self, &joined, VISIBLE);
-    self->draw_program = program_create(
-        SOURCES(self->command_count > 1 ? "#define DRAWS 2\n" : "#define DRAWS 1\n",
-                all_visible ? "#define ALL true\n" : "#define ALL false\n", matrices_vert),
-        SOURCES(flat_frag), NULL);
+    if (self->attributes) {
+        make_attribute_array(self, &joined, list);
+    } else {
+        keep_numbers(self, VISIBLE, list);
+        make_array(self, &joined, VISIBLE);
+    }
+    self->draw_program =
+        program_create(SOURCES(self->command_count > 1 ? "#define DRAWS 2\n" : "#define DRAWS 1\n",
+                               all_visible ? "#define ALL true\n" : "#define ALL false\n",
+                               self->attributes ? attributes_vert : matrices_vert),
+                       SOURCES(flat_frag), NULL);
     mesh_free(&joined);
     free(commands);
     free(models);
@@ -230,8 +252,7 @@ static void finish_cull(void) {
                     GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
 }
 
-static void cull_append(method *way, const camera *eye) {
-    const baseline *self = (baseline *)way;
+static void append_view(const baseline *self, const camera *eye) {
     const GLuint groups = (GLuint)((self->world->count + 255) / 256), rows = groups / 65536 + 1;
     reset_commands(self);
     bind_buffers(self, self->cull_program, eye);
@@ -242,14 +263,28 @@ static void cull_append(method *way, const camera *eye) {
     finish_cull();
 }
 
-method *baseline_append(const scene *world, bool lods) {
-    baseline *self = begin(world, lods ? "append, LODs" : "append");
+static void cull_append(method *way, const camera *eye) {
+    const baseline *self = (baseline *)way;
+    cascade cascades[MOST_VIEWS];
+    scene_cascades(self->world, eye, cascades, self->world->more_views);
+    for (uint32_t c = 0; c < self->world->more_views; c++) {
+        camera sun = *eye;
+        glm_mat4_mul(cascades[c].projection, cascades[c].view, sun.clip);
+        append_view(self, &sun);
+    }
+    append_view(self, eye);
+}
+
+method *baseline_append(const scene *world, append_kind kind) {
+    baseline *self =
+        begin(world, (const char *[]){"append", "append, LODs", "append, attributes"}[kind]);
+    self->attributes = kind == APPEND_ATTRIBUTES;
     keep_matrices(self);
-    keep_models(self, lods, false);
+    keep_models(self, kind == APPEND_LODS, false);
     self->base.cull = cull_append;
     self->cull_program = compute_create(SOURCES(
         self->command_count > 1 ? "#define MANY_MODELS true\n" : "#define MANY_MODELS false\n",
-        append_comp));
+        self->attributes ? "#define ATTRIBUTES\n" : "", append_comp));
     return &self->base;
 }
 

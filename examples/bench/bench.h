@@ -2,13 +2,16 @@
 #ifndef BENCH_BENCH_H
 #define BENCH_BENCH_H
 
+#include "common/cascades.h"
 #include "common/graphics.h"
 #include "common/landscape.h"
+
+enum { MOST_VIEWS = 16 };
 
 typedef struct settings {
     uint64_t count, seed, frames; /* a count of 0 is each scene's own */
     int width, height;
-    const char *instances;
+    const char *instances, *model;
 } settings;
 
 typedef struct scene {
@@ -21,8 +24,10 @@ typedef struct scene {
     mesh ground;
     GLuint ground_array;
     vec3 eye, forward;
-    float far, jump; /* the eye teleports by up to `jump` each frame */
+    float far, jump;     /* the eye teleports by up to `jump` each frame */
+    uint32_t more_views; /* shadow cascades, which are culled but not drawn */
     bool two_sided;
+    bool trickles; /* the library gets it one call at a time, over many frames */
 } scene;
 
 typedef struct camera {
@@ -61,10 +66,13 @@ static inline size_t set_start(const scene *world, uint32_t set) {
 scene scene_create(const char *name, const settings *options);
 void scene_destroy(scene *world);
 camera scene_camera(const scene *world, const settings *options, uint64_t frame);
+void scene_cascades(const scene *world, const camera *eye, cascade *cascades, uint32_t count);
 
 /* baselines.c */
+typedef enum append_kind { APPEND, APPEND_LODS, APPEND_ATTRIBUTES } append_kind;
+
 method *baseline_all(const scene *world);
-method *baseline_append(const scene *world, bool lods);
+method *baseline_append(const scene *world, append_kind kind);
 method *baseline_cells(const scene *world, bool packed);
 
 /* Replaces the matrices of an append baseline, as a host that moves everything would. */
@@ -75,7 +83,7 @@ typedef struct myriad_options {
     const char *name;
     myr_storage storage;
     myr_thinning thinning;
-    uint32_t views; /* 0: 1. The others are shadow cascades, and are culled but not drawn */
+    uint32_t more_views; /* beyond the scene's own */
     bool occlusion, no_culling, full_detail, attributes, workers;
 } myriad_options;
 
@@ -86,7 +94,7 @@ typedef struct myriad_method {
     const bench *run;
     myr_context *myr;
     myr_set *sets;
-    myr_view views[16];
+    myr_view views[MOST_VIEWS];
     GLuint program;
     bool measure;
 } myriad_method;
@@ -120,6 +128,7 @@ void report_row(const char *name, const timing *times, double bytes_each);
 void report_figure(const char *name, double value, const char *unit);
 void report_at_least(const char *name, double value, const char *unit, double bound);
 void report_at_most(const char *name, double value, const char *unit, double bound);
+void report_scaling(const char *name, double small, double large, const char *unit);
 void report_end(void);
 
 /* The suites. */
@@ -129,5 +138,8 @@ void run_grass(const bench *run, const char *name);
 void run_memory(const bench *run, const char *name);
 void run_edits(const bench *run, const char *name);
 void run_wide(const bench *run, const char *name);
+void run_giant(const bench *run, const char *name);
+void run_context(const bench *run, const char *name);
+void run_calls(const bench *run, const char *name);
 
 #endif

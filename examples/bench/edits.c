@@ -191,7 +191,7 @@ static void run_moves(const bench *run) {
 static void run_plain(const bench *run) {
     live self;
     open_live(&self, run, 1, (myriad_options){.storage = {MYR_FORMAT_PLAIN}});
-    method *append = baseline_append(&self.world, false);
+    method *append = baseline_append(&self.world, APPEND);
     const double uploading = move_all_ms(&self, append);
     report_figure("uploading all matrices, and append", uploading, "ms");
     report_at_most("moving all of a plain set, and culling", move_all_ms(&self, NULL), "ms",
@@ -201,7 +201,7 @@ static void run_plain(const bench *run) {
     close_live(&self);
 
     open_live(&self, run, 1, (myriad_options){.storage.gpu_capacity = count});
-    append = baseline_append(&self.world, false);
+    append = baseline_append(&self.world, APPEND);
     check_depth(run, &self.world, append, &self.way->base, false);
     const GLuint writer =
         compute_create(SOURCES(glsl_of(self.way->myr, MYR_GLSL_COMPUTE), write_comp));

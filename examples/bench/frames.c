@@ -76,7 +76,7 @@ static void run_cubes(contest *match) {
     myr_counters stages;
     if (!huge)
         measure_baseline(match, baseline_all(&match->stored));
-    match->theirs = measure_baseline(match, baseline_append(&match->stored, false));
+    match->theirs = measure_baseline(match, baseline_append(&match->stored, APPEND));
     match->ours = measure(match->run, &match->world, &match->myriad->base);
     if (huge) {
         report_cull(match, 20, 80);
@@ -85,7 +85,7 @@ static void run_cubes(contest *match) {
     measure_variant(match, (myriad_options){"myriad, compact", {MYR_FORMAT_COMPACT}}, NULL);
     measure_variant(match, (myriad_options){"myriad, attributes", .attributes = true}, NULL);
     const timing five =
-        measure_variant(match, (myriad_options){"myriad, 5 views", .views = 5}, NULL);
+        measure_variant(match, (myriad_options){"myriad, 5 views", .more_views = 4}, NULL);
     const timing occluded =
         measure_variant(match, (myriad_options){"myriad, occlusion", .occlusion = true}, &stages);
     report_cull(match, sparse ? 3 : 0, sparse ? 20 : 0);
@@ -125,9 +125,9 @@ static void run_meadow(contest *match) {
 static void run_forest(contest *match) {
     myr_counters stages;
     match->myriad->options.full_detail = true;
-    match->theirs = measure_baseline(match, baseline_append(&match->stored, false));
+    match->theirs = measure_baseline(match, baseline_append(&match->stored, APPEND));
     match->myriad->options.full_detail = false;
-    const timing with_lods = measure_baseline(match, baseline_append(&match->stored, true));
+    const timing with_lods = measure_baseline(match, baseline_append(&match->stored, APPEND_LODS));
     match->ours = measure(match->run, &match->world, &match->myriad->base);
     const timing occluded =
         measure_variant(match, (myriad_options){"myriad, occlusion", .occlusion = true}, &stages);
@@ -162,18 +162,24 @@ void run_unhidden(const bench *run, const char *name) {
     end(&match, &world);
 }
 
+static void report_excess(const char *name, timing theirs, timing ours) {
+    report_at_most(name, (ours.frame_ms - theirs.frame_ms) * 1e3, "us",
+                   round(fmax(0.1 * theirs.frame_ms, 0.02) * 1e3));
+}
+
 void run_wide(const bench *run, const char *name) {
     scene world = scene_create(name, &run->options);
     contest match = begin(run, name, &world);
-    match.theirs = measure_baseline(&match, baseline_append(&match.stored, false));
+    match.theirs = measure_baseline(&match, baseline_append(&match.stored, APPEND));
     match.ours = measure(run, &world, &match.myriad->base);
+    const timing their_attributes =
+        measure_baseline(&match, baseline_append(&match.stored, APPEND_ATTRIBUTES));
     const timing attributes =
         measure_variant(&match, (myriad_options){"myriad, attributes", .attributes = true}, NULL);
-    const double allowed = fmax(0.1 * match.theirs.frame_ms, 0.02) * 1e3;
-    report_at_most("frame beyond append's", (match.ours.frame_ms - match.theirs.frame_ms) * 1e3,
-                   "us", round(allowed));
-    report_at_most("the same, in attribute mode",
-                   (attributes.frame_ms - match.theirs.frame_ms) * 1e3, "us", round(allowed));
+    report_excess("frame beyond append's", match.theirs, match.ours);
+    report_excess("the same, with attributes on both sides", their_attributes, attributes);
+    report_figure("attributes against plain append", attributes.frame_ms / match.theirs.frame_ms,
+                  "x");
     if (world.set_count >= 5000)
         report_at_most("frustum cull, CPU", match.ours.cpu_us, "us", 200);
     end(&match, &world);
@@ -182,9 +188,9 @@ void run_wide(const bench *run, const char *name) {
 /* The most that a view can take: every instance visible. */
 static double worst_bytes(const bench *run, const scene *world, myr_format format, uint32_t views) {
     myriad_method *way =
-        myriad_create(run, world, (myriad_options){.storage = {format}, .views = views});
+        myriad_create(run, world, (myriad_options){.storage = {format}, .more_views = views - 1});
     const camera eye = scene_camera(world, &run->options, 0);
-    myr_camera cameras[COUNT_OF(way->views)];
+    myr_camera cameras[MOST_VIEWS];
     myr_counters counters;
     for (uint32_t v = 0; v < views; v++)
         cameras[v] =
@@ -204,5 +210,25 @@ void run_memory(const bench *run, const char *name) {
     report_at_most("GPU bytes an instance, full, all visible", full, "B", 54);
     report_at_most("for each of four further views",
                    (worst_bytes(run, &world, MYR_FORMAT_FULL, 5) - full) / 4, "B", 5);
+    scene_destroy(&world);
+}
+
+/* No baseline can hold it: its matrices would outgrow a storage block. */
+void run_giant(const bench *run, const char *name) {
+    scene world = scene_create(name, &run->options);
+    report_scene(name, world.count);
+    myriad_method *way = myriad_create(
+        run, &world, (myriad_options){.storage = {MYR_FORMAT_COMPACT}, .workers = true});
+    const timing cull = measure_cull(run, &world, &way->base);
+    report_at_most("cull, GPU", cull.cull_us, "us", 500);
+    report_at_most("cull, CPU", cull.cpu_us, "us", 500);
+    myriad_method unculled = *way;
+    unculled.base.name = "myriad, no culling";
+    unculled.options.no_culling = true;
+    check_depth(run, &world, &way->base, &unculled.base, true);
+    myr_counters counters;
+    myr_stats(way->myr, &counters);
+    report_at_most("GPU memory, all visible", (double)counters.gpu_bytes / 1e9, "GB", 2.6);
+    way->base.destroy(&way->base);
     scene_destroy(&world);
 }

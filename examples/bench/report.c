@@ -116,6 +116,14 @@ void report_at_most(const char *name, double value, const char *unit, double bou
     print_figure(name, value, unit, -1, bound);
 }
 
+void report_scaling(const char *name, double small, double large, const char *unit) {
+    enum { ABOUT_TEN = 13 };
+    char both[96];
+    (void)snprintf(both, sizeof both, "%s, ten times over", name);
+    print_figure(name, large, unit, 0, 0);
+    print_figure(both, large / small, "x", -1, ABOUT_TEN);
+}
+
 void report_end(void) {
     if (report.json)
         puts("\n]}");

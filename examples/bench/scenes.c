@@ -1,5 +1,7 @@
 #include "bench/bench.h"
 
+#include "import/import.h"
+
 #include <errno.h>
 
 static void fill_cube(scene *world, rng *random, float half, float clearing) {
@@ -171,6 +173,32 @@ static void make_heavy(scene *world, rng *random) {
     world->meshes[0] = mesh_sphere(158);
 }
 
+static void make_triangles(scene *world, rng *random) {
+    make_sparse(world, random);
+    world->meshes->index_count = world->meshes->parts->index_count = 3;
+    world->two_sided = true;
+}
+
+static void make_views(scene *world, rng *random) {
+    make_sparse(world, random);
+    world->more_views = MOST_VIEWS - 1;
+}
+
+static void make_trickle(scene *world, rng *random) {
+    make_sparse(world, random);
+    world->trickles = true;
+}
+
+/* As one part, because the baselines draw no more. */
+static void use_model(scene *world, const char *path) {
+    const imported model = import_model(path);
+    mesh_free(world->meshes);
+    *world->meshes = model.shape;
+    *world->meshes->parts = (myr_part){.index_count = model.shape.index_count};
+    world->meshes->part_count = world->meshes->lods->part_count = 1;
+    free(model.materials);
+}
+
 static void read_file(scene *world, const char *path) {
     enum { RECORD = 7 * sizeof(float) };
     FILE *file = fopen(path, "rb");
@@ -226,6 +254,10 @@ scene scene_create(const char *name, const settings *options) {
         {"materials", make_materials, MILLION},
         {"tiles", make_tiles, MILLION},
         {"heavy", make_heavy, 1000},
+        {"triangles", make_triangles, MILLION},
+        {"views", make_views, MILLION},
+        {"trickle", make_trickle, MILLION},
+        {"giant", make_sparse, 100000000},
     };
     scene world = {.name = name,
                    .meshes = allocate(1, sizeof(mesh)),
@@ -244,6 +276,8 @@ scene scene_create(const char *name, const settings *options) {
         world.things = allocate(world.count, sizeof(thing));
         kinds[k].make(&world, &(rng){options->seed});
     }
+    if (options->model)
+        use_model(&world, options->model);
     return world;
 }
 
@@ -270,4 +304,10 @@ camera scene_camera(const scene *world, const settings *options, uint64_t frame)
                     eye.projection);
     glm_mat4_mul(eye.projection, eye.view, eye.clip);
     return eye;
+}
+
+void scene_cascades(const scene *world, const camera *eye, cascade *cascades, uint32_t count) {
+    if (count > 0)
+        cascades_fit(eye->view[0], eye->projection[0], world->far / 4, (vec3){0.36f, 0.8f, 0.48f},
+                     2048, cascades, count);
 }

@@ -2,15 +2,14 @@
 #include "bench/bench.h"
 
 #include "bench_shaders.h"
-#include "common/cascades.h"
 #include "common/headless.h"
 #include "common/workers.h"
 
 static void cull(method *way, const camera *eye) {
     const myriad_method *self = (myriad_method *)way;
     const settings *options = &self->run->options;
-    myr_camera cameras[COUNT_OF(self->views)];
-    cascade cascades[COUNT_OF(self->views) - 1];
+    myr_camera cameras[MOST_VIEWS];
+    cascade cascades[MOST_VIEWS - 1];
     cameras[0] = (myr_camera){
         .view = self->views[0],
         .view_matrix = eye->view[0],
@@ -20,10 +19,8 @@ static void cull(method *way, const camera *eye) {
         .no_culling = self->options.no_culling,
         .lod_bias = self->options.full_detail ? -32 : 0,
     };
-    const uint32_t extra = self->options.views > 1 ? self->options.views - 1 : 0;
-    if (extra > 0)
-        cascades_fit(eye->view[0], eye->projection[0], self->world->far / 4,
-                     (vec3){0.36f, 0.8f, 0.48f}, 2048, cascades, extra);
+    const uint32_t extra = self->options.more_views;
+    scene_cascades(self->world, eye, cascades, extra);
     for (uint32_t c = 0; c < extra; c++)
         cameras[1 + c] = cascade_camera(&cascades[c], self->views[1 + c], self->views[0]);
     myr_frame_begin(self->myr, &(myr_frame_desc){.measure = self->measure});
@@ -76,8 +73,23 @@ static void destroy(method *way) {
     free(self);
 }
 
+static void fill_set(const myriad_method *self, uint32_t set) {
+    enum { CALLS_A_FRAME = 1000 };
+    const scene *world = self->world;
+    const size_t end = set_start(world, set + 1);
+    for (size_t first = set_start(world, set); first < end;) {
+        const myr_instances some =
+            things_as_instances(world->things + first, world->trickles ? 1 : end - first);
+        myr_set_add(self->myr, self->sets[set], &some, NULL);
+        first += some.count;
+        if (world->trickles && first % CALLS_A_FRAME == 0)
+            myr_frame_begin(self->myr, NULL);
+    }
+}
+
 myriad_method *myriad_create(const bench *run, const scene *world, myriad_options options) {
     myriad_method *self = allocate(1, sizeof *self);
+    options.more_views += world->more_views;
     *self = (myriad_method){
         .base = {options.name ? options.name : "myriad", cull, draw, count_drawn, destroy},
         .options = options,
@@ -92,15 +104,12 @@ myriad_method *myriad_create(const bench *run, const scene *world, myriad_option
                        &self->myr);
     for (uint32_t set = 0; set < world->set_count; set++) {
         const myr_model model = mesh_model(self->myr, &world->meshes[set], (myr_model_desc){0});
-        const size_t first = set_start(world, set);
-        const myr_instances instances =
-            things_as_instances(world->things + first, set_start(world, set + 1) - first);
         myr_set_create(self->myr,
                        &(myr_set_desc){model, options.storage, {.thinning = options.thinning}},
                        &self->sets[set]);
-        myr_set_add(self->myr, self->sets[set], &instances, NULL);
+        fill_set(self, set);
     }
-    for (uint32_t v = 0; v == 0 || v < options.views; v++)
+    for (uint32_t v = 0; v <= options.more_views; v++)
         myr_view_create(self->myr, &(myr_view_desc){NULL, options.attributes, 4, 8},
                         &self->views[v]);
     const char *thinned = options.thinning.start > 0 ? "#define THINNED\n" : "";

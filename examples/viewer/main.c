@@ -1,30 +1,9 @@
 /* Scatters a model from a file, with its parts and textures. */
 #include "common/landscape.h"
 #include "common/simplify.h"
-#include "viewer/import.h"
+#include "import/import.h"
 
-#define MODEL_SIZE 6.0f
 #define SPACING 8.0f
-
-/* Whatever its units, it ends up a few metres across and standing on its pivot. */
-static void stand_up(mesh *shape, const char *path) {
-    vec3 box[2], foot, size;
-    glm_aabb_invalidate(box);
-    for (uint32_t v = 0; v < shape->vertex_count; v++) {
-        glm_vec3_minv(box[0], shape->vertices[v].position, box[0]);
-        glm_vec3_maxv(box[1], shape->vertices[v].position, box[1]);
-    }
-    glm_aabb_center(box, foot);
-    foot[1] = box[0][1];
-    glm_vec3_sub(box[1], box[0], size);
-    if (!isnormal(glm_vec3_max(size)))
-        die("Cannot use %s: it has no size.", path);
-    for (uint32_t v = 0; v < shape->vertex_count; v++) {
-        float *position = shape->vertices[v].position;
-        glm_vec3_sub(position, foot, position);
-        glm_vec3_scale(position, MODEL_SIZE / glm_vec3_max(size), position);
-    }
-}
 
 static void scatter(stage *scene, myr_model model) {
     demo *app = scene->app;
@@ -63,7 +42,6 @@ int main(int argc, char **argv) {
         die("viewer needs --model FILE.");
     stage_open(&scene, &app);
     imported model = import_model(path);
-    stand_up(&model.shape, path);
     if (lods)
         mesh_add_lods(&model.shape);
     printf("%u parts, %u vertices; triangles by LOD:", model.shape.lods[0].part_count,

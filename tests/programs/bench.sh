@@ -2,7 +2,7 @@
 source "$(dirname "$0")/common.sh"
 small=(--frames 1 --size 160x90)
 
-for scene in sparse meadow forest memory edits churn grass city; do
+for scene in sparse meadow forest memory edits churn grass city views trickle giant context scaling; do
     "$bin/bench" --scene $scene --count 3000 "${small[@]}" --json | python3 -c '
 import json, sys
 results = json.load(sys.stdin)["results"]

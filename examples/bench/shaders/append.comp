@@ -11,7 +11,17 @@ struct Model {
 struct Command {
     uint count, instance_count, first_index, base_vertex, base_instance;
 };
-layout(std430, binding = 1) writeonly buffer Visible { uint visible[]; };
+#ifdef ATTRIBUTES
+struct Entry {
+    mat4 matrix;
+    vec4 color;
+};
+#define ENTRY Entry(matrix, vec4(looks[index].color, 1.0))
+#else
+#define Entry uint
+#define ENTRY index
+#endif
+layout(std430, binding = 1) writeonly buffer Visible { Entry visible[]; };
 layout(std430, binding = 2) buffer Commands { Command commands[]; };
 layout(std430, binding = 3) readonly buffer Models { Model models[]; };
 layout(location = 0) uniform mat4 clip;
@@ -36,5 +46,5 @@ void main() {
     float away = distance(matrix[3].xyz, eye.xyz) / length(matrix[0].xyz) * 0.95 - models[model].switches[0];
     for (uint lod = 1u; MANY_MODELS && lod < models[model].lod_count; lod++)
         command += uint(away >= models[model].switches[lod] * eye.w);
-    visible[commands[command].base_instance + atomicAdd(commands[command].instance_count, 1u)] = index;
+    visible[commands[command].base_instance + atomicAdd(commands[command].instance_count, 1u)] = ENTRY;
 }

@@ -1,12 +1,14 @@
-#include "viewer/import.h"
+#include "import/import.h"
 
-#include "viewer/files.h"
+#include "import/files.h"
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <errno.h>
 #include <stb/stb_image.h>
+
+#define MODEL_SIZE 6.0f
 
 /* A texture's name is relative to the model, with Windows's slashes or, in glTF, URI escapes. */
 static void texture_path(const char *model, const char *name, char *path, size_t size) {
@@ -83,6 +85,25 @@ static void import_mesh(const struct aiScene *scene, const struct aiMesh *given,
     mesh_end_part(shape, given->mMaterialIndex, 0, 0);
 }
 
+static void stand_up(mesh *shape, const char *path) {
+    vec3 box[2], foot, size;
+    glm_aabb_invalidate(box);
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        glm_vec3_minv(box[0], shape->vertices[v].position, box[0]);
+        glm_vec3_maxv(box[1], shape->vertices[v].position, box[1]);
+    }
+    glm_aabb_center(box, foot);
+    foot[1] = box[0][1];
+    glm_vec3_sub(box[1], box[0], size);
+    if (!isnormal(glm_vec3_max(size)))
+        die("Cannot use %s: it has no size.", path);
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        float *position = shape->vertices[v].position;
+        glm_vec3_sub(position, foot, position);
+        glm_vec3_scale(position, MODEL_SIZE / glm_vec3_max(size), position);
+    }
+}
+
 imported import_model(const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file)
@@ -109,6 +130,7 @@ imported import_model(const char *path) {
     for (uint32_t v = 0; v < model.shape.vertex_count; v++)
         if (!glm_vec3_isvalid(model.shape.vertices[v].position))
             die("Cannot use %s: a vertex position is NaN or infinite.", path);
+    stand_up(&model.shape, path);
     for (unsigned m = 0; m < scene->mNumMaterials; m++)
         model.materials[m] = import_material(scene, path, scene->mMaterials[m]);
     aiReleaseImport(scene);

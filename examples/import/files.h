@@ -1,5 +1,5 @@
-#ifndef VIEWER_FILES_H
-#define VIEWER_FILES_H
+#ifndef IMPORT_FILES_H
+#define IMPORT_FILES_H
 
 #include <assimp/cfileio.h>
 

@@ -1,4 +1,4 @@
-#include "viewer/files.h"
+#include "import/files.h"
 
 #include "common/base.h"
 

@@ -1,6 +1,6 @@
 /* Model files, through assimp. */
-#ifndef VIEWER_IMPORT_H
-#define VIEWER_IMPORT_H
+#ifndef IMPORT_IMPORT_H
+#define IMPORT_IMPORT_H
 
 #include "common/stage.h"
 
@@ -15,7 +15,8 @@ typedef struct imported {
     uint32_t material_count;
 } imported;
 
-/* Stops the program, with the cause, if the file is broken. */
+/* Whatever its units, it ends up a few metres across and standing on its pivot. Stops the program,
+ * with the cause, if the file is broken. */
 imported import_model(const char *path);
 
 #endif
