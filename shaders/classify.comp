@@ -8,10 +8,13 @@
 // early phase draws it.
 layout(std430, binding = MYR_BIND_HISTORY) buffer History { uint history[]; };
 
-// An entry in the queue has these above the instance's number, and then its bucket.
+// An entry in the queue has, above the instance's number: this flag, its bucket, and a bit for each
+// plane that it may cross.
 #define MARKED 0x400u
-#define CROSSING 0x800u
-#define BUCKET_SHIFT 12u
+#define BUCKET_SHIFT 11u
+#define PLANES_SHIFT 17u
+
+#define SIEVED_PLANES 6u // any more are left to the exact test
 
 shared uint counts[MYR_BINS];
 shared uint keys[MYR_PAGE_SIZE];
@@ -20,11 +23,16 @@ shared uint visible[JOB_WORDS];
 shared uint page_numbers[MYR_TESTED_PAGES];
 
 uint page;      // this lane's
-bool has_page;  // if not, `page` is any of the segment's
+myr_gpu_page header;
+bool has_page;  // if not, `page` is any of the job's
 vec2 to_bucket; // a scale and a bias, on a depth or on the logarithm of a squared distance
 
-uint plan_half(uint start, uint index) {
-    return plan[start + index / 2u] >> 16u * (index % 2u) & 0xffffu;
+myr_gpu_segment load_segment(uint index) {
+    myr_gpu_segment value;
+    uint at = pass.segments + index * MYR_SEGMENT_WORDS;
+#define MYR_WORDS plan
+    MYR_SEGMENT_FIELDS(MYR_LOAD)
+    return value;
 }
 
 bool is_format(uint format) {
@@ -35,31 +43,32 @@ bool is_parallel() {
     return (VIEW.flags & MYR_VIEW_PARALLEL) != 0u;
 }
 
-void find_page(myr_gpu_segment segment, uint end) {
-    uint place = JOB_INDEX - job.first_job, size = segment.view_and_set >= MYR_SPREAD ? 1u : MYR_TESTED_PAGES;
-    uint first = segment.first_tested + place * size;
-    bool whole = first >= segment.first_whole;
-    job.tested = whole ? 0u : min(segment.first_whole - first, size);
-    // Whole jobs are counted from the segment's end, which spares a division.
-    uint first_whole = end - (job.job_count - place) * MYR_WHOLE_PAGES + LANE;
-    uint index = whole ? first_whole : first + LANE_PAGE;
-    has_page = whole ? LANE < MYR_WHOLE_PAGES && int(index - segment.first_whole) >= 0 : LANE_PAGE < job.tested;
-    page = plan_half(pass.pages, has_page ? index : segment.first_tested);
+uint find_page(uint word, uint next_word) {
+    uint first = word % MYR_JOB_WHOLE, count = next_word % MYR_JOB_WHOLE - first;
+    job.tested = (word & MYR_JOB_WHOLE) != 0u ? 0u : count;
+    uint own = job.tested > 0u ? LANE_PAGE : LANE, at = first + min(own, count - 1u);
+    has_page = own < count;
+    return plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu;
 }
 
 void load_job() {
     pass = load_pass();
-    job.segment = plan_half(pass.jobs, JOB_INDEX);
-    myr_gpu_segment segment = load_segment(job.segment), next = load_segment(job.segment + 1u);
+    uint word = plan[pass.jobs + JOB_INDEX], index = word >> MYR_JOB_SEGMENT_SHIFT;
+    page = find_page(word, plan[pass.jobs + JOB_INDEX + 1u]);
+    myr_gpu_segment segment = load_segment(index), next = load_segment(index + 1u);
+    header = myr_pages[page];
     job.set = segment.view_and_set & 0xffffu;
-    job.view = segment.view_and_set >> 16 & MYR_PASS_VIEWS - 1u;
+    job.view = segment.view_and_set >> 16;
     job.flags = SET.flags & VIEW.kept_flags | VIEW.added_flags;
     job.first_job = segment.range_and_job & 0xffffu;
     job.job_count = (next.range_and_job & 0xffffu) - job.first_job;
     job.bucket_count = MYR_BINS >> variant_bits();
     if (has(MYR_SET_LODS))
         job.bucket_count /= SET.lod_count;
-    find_page(segment, next.first_tested);
+    job.list = pass.late != 0u ? next.list : segment.list;
+    job.first_order = segment.first_order;
+    job.order_count = next.first_order - segment.first_order;
+    job.first_part = SET.first_part;
 
     vec2 range = vec2(segment.range_and_job >> 16 & 0xffu, segment.range_and_job >> 24) - 127.0;
     range = is_parallel() ? VIEW.far_depth - vec2(1.0, 0.0) : range;
@@ -72,48 +81,50 @@ uint bucket_at(vec3 position) {
     return min(uint(clamp((is_parallel() ? depth : octaves) * to_bucket.x + to_bucket.y, 0.0, 64.0)), job.bucket_count - 1u);
 }
 
-vec3 center_of(myr_gpu_page header) {
+vec3 page_center() {
     return myr_place(SPACE, job.flags, header.least, 0.5 * (header.most - header.least));
 }
 
 #ifdef LATE
-bool page_occluded(myr_gpu_page header) {
+bool page_occluded() {
     vec3 half_size = 0.5 * (header.most - header.least);
     mat3 axes = mat3(half_size.x, 0.0, 0.0, 0.0, half_size.y, 0.0, 0.0, 0.0, half_size.z);
     float margin = header.stretch * SET.reach + SET.step + MYR_ROUNDING * length(half_size);
-    return occluded(center_of(header), myr_turn(SPACE, job.flags, axes), margin * SPACE.stretch + SET.margin, false);
+    return occluded(page_center(), myr_turn(SPACE, job.flags, axes), margin * SPACE.stretch + SET.margin, false);
 }
 #endif
 
-// How far a sphere about a pivot could be moved against the plane that it is nearest to leaving by.
-// Unused planes keep everything, and any past the sixth are left to the exact test.
-float clearance(vec3 position, float radius, float draw_distance) {
-    float lowest = draw_distance - distance(position, VIEW.lod_eye), size = sum_of_sizes(position) + 3.0 * radius;
-    for (uint plane = 0u; plane < 6u; plane++)
-        lowest = min(lowest, height_over(plane, position) + VIEW.most_slacks[plane / 4u][plane % 4u] * size);
+// How far a pivot is inside the nearest plane, and which planes its sphere reaches past. Unused
+// planes keep everything.
+float clearance(vec3 position, float radius, out uint planes) {
+    float lowest = 3e38, size = sum_of_sizes(position) + 3.0 * radius;
+    planes = 0u;
+    for (uint plane = 0u; plane < SIEVED_PLANES; plane++) {
+        float height = height_over(plane, position) + VIEW.most_slacks[plane / 4u][plane % 4u] * size;
+        lowest = min(lowest, height);
+        planes |= height > radius ? 0u : 1u << plane;
+    }
     return lowest;
 }
 
-uint instances_in(myr_gpu_page header) {
+uint instances_in_page() {
     uint earlier = is_format(MYR_PLAIN) ? uint(header.window.x) : 0u;
     uint total = is_format(MYR_PLAIN) ? myr_pages[page - earlier].count : header.count;
     return total - min(total, earlier * MYR_PAGE_SIZE);
 }
 
 // Returns the keys that it is sure of.
-uint sieve(myr_gpu_page header) {
-    uint index = LANE_FIRST % MYR_PAGE_SIZE, end = min(instances_in(header), index + 128u), word = 0u;
+uint sieve() {
+    uint index = LANE_FIRST % MYR_PAGE_SIZE, end = min(instances_in_page(), index + (1u << STRETCH_BITS)), word = 0u;
     uvec4 next = myr_rows[header.places + (index < end ? index : 0u)];
     bool compact = is_format(MYR_COMPACT), plain = is_format(MYR_PLAIN);
-    bool few_planes = VIEW.plane_count <= 6u;
-    bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && header.irregular == 0u;
-    myr_gpu_space space = SPACE;
-    float step = SET.step, draw_distance = SET.draw_distance, reach = SET.reach * space.stretch;
+    bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && VIEW.plane_count <= SIEVED_PLANES && header.irregular == 0u;
+    float step = SET.step, draw_distance = SET.draw_distance, reach = SET.reach * SPACE.stretch;
     uvec3 window = uvec3(header.window) << MYR_WINDOW_BITS;
-    vec3 offset = vec3(header.window) * (float(1u << MYR_WINDOW_BITS) * step) - space.anchor_high;
+    vec3 offset = vec3(header.window) * (float(1u << MYR_WINDOW_BITS) * step) - SPACE.anchor_high;
     // This covers the low parts of the position and the anchor, which are left out, and rounding.
-    float slope = MYR_ROUNDING * space.stretch;
-    float margin = SET.margin + slope * (sum_of_sizes(space.anchor_high) + 2e5 * step) + (draw_distance < 3e38 ? 1e-4 * draw_distance : 0.0);
+    float slope = MYR_ROUNDING * SPACE.stretch;
+    float margin = SET.margin + slope * (sum_of_sizes(SPACE.anchor_high) + 2e5 * step) + (draw_distance < 3e38 ? 1e-4 * draw_distance : 0.0);
 
     for (uint shift = 0u; index < end; index += 32u, shift += 8u) {
         uvec4 place = next;
@@ -121,56 +132,56 @@ uint sieve(myr_gpu_page header) {
         bool marked = has(MYR_SEGMENT_OCCLUSION) && (history[page * MYR_HISTORY_WORDS + index / 32u] >> index % 32u & 1u) != 0u;
         vec3 position = compact ? vec3(uvec3(place.x, place.x >> 16, place.y) - window & 0xffffu) * step : uintBitsToFloat(place.xyz);
         position += offset;
-        uint tag = plain ? place.w : 0u;
+        uint tag = plain ? place.w : 0u, planes;
         float stretch = header.stretch + uintBitsToFloat((tag & MYR_MIRRORED - 1u) << MYR_STRETCH_SHIFT);
         float radius = stretch * reach + (sum_of_sizes(position) * slope + margin);
-        position = space.basis * position;
-        float lowest = clearance(position, radius, draw_distance);
+        if (has(MYR_SET_PARENT))
+            position = SET.space.basis * position;
+        float lowest = min(clearance(position, radius, planes), draw_distance - distance(position, VIEW.lod_eye));
         uint bucket = bucket_at(position);
 
         // An invalid record may hold anything, and is queued to be counted.
-        bool inside = lowest > radius && few_planes, outside = tag >= MYR_HIDDEN || lowest < -radius && tag < MYR_INVALID;
+        bool outside = tag >= MYR_HIDDEN || lowest < -radius && tag < MYR_INVALID;
 #ifndef LATE
         outside = outside || marked != has(MYR_SEGMENT_OCCLUSION);
 #endif
-        if (inside && decides && tag < MYR_MIRRORED) {
+        if (lowest > radius && decides && tag < MYR_MIRRORED) {
             atomicAdd(counts[bucket], 1u);
             word |= bucket + 1u << shift;
         } else if (!outside) {
-            queue[atomicAdd(queued, 1u)] = bucket << BUCKET_SHIFT | (inside ? 0u : CROSSING) | (marked ? MARKED : 0u) | LANE_PAGE << MYR_PAGE_BITS | index;
+            queue[atomicAdd(queued, 1u)] = planes << PLANES_SHIFT | bucket << BUCKET_SHIFT | (marked ? MARKED : 0u) | LANE_PAGE << MYR_PAGE_BITS | index;
         }
     }
     return word;
 }
 
 uint first_keys() {
-    myr_gpu_page header = myr_pages[page];
     if (!has_page)
         return 0u;
     if (job.tested > 0u) {
         page_numbers[LANE_PAGE] = page;
 #ifdef LATE
-        if (!is_format(MYR_PLAIN) && page_occluded(header))
+        if (!is_format(MYR_PLAIN) && page_occluded())
             return 0u;
 #endif
-        return sieve(header);
+        return sieve();
     }
-    uint bin = bucket_at(center_of(header));
+    uint bin = bucket_at(page_center());
     atomicAdd(counts[bin], header.count);
     return WHOLE_KEY(page, header.count, bin);
 }
 
 void settle(uint entry) {
-    uint number = entry % MARKED;
-    uint key = key_of(page_numbers[number / MYR_PAGE_SIZE], number % MYR_PAGE_SIZE, (entry & CROSSING) != 0u);
+    uint number = entry % MARKED, unsieved = (1u << VIEW.plane_count) - 1u >> SIEVED_PLANES << SIEVED_PLANES;
+    uint key = key_of(page_numbers[number / MYR_PAGE_SIZE], number % MYR_PAGE_SIZE, entry >> PLANES_SHIFT | unsieved);
     if (has(MYR_SEGMENT_OCCLUSION) && key != 0u)
         atomicOr(visible[number / 32u], 1u << number % 32u);
 #ifdef LATE
     key = (entry & MARKED) != 0u ? 0u : key;
 #endif
     if (key != 0u) {
-        key += entry >> BUCKET_SHIFT;
-        atomicOr(keys[number / 128u * 32u + number % 32u], key << number / 32u % 4u * 8u);
+        key += (entry >> BUCKET_SHIFT) % MYR_BINS;
+        atomicOr(keys[(number >> STRETCH_BITS) * 32u + number % 32u], key << bitfieldExtract(number, 5, int(STRETCH_BITS) - 5) * 8u);
         atomicAdd(counts[key % KEY_FADING - 1u], 1u);
     }
     if (has(MYR_SET_FADES) && key >= KEY_FADING)
@@ -193,11 +204,12 @@ void main() {
     queued = 0u;
     barrier();
     load_job();
-    if (LANE % 64u == 0u) {
-        works[JOB_INDEX].job = uvec4[](uvec4(job.segment, job.set, job.view, job.flags),
-                                       uvec4(job.first_job, job.job_count, job.bucket_count, job.tested));
-        works[JOB_INDEX].pages[LANE_PAGE] = page;
-    }
+    if (LANE == 0u)
+        works[JOB_INDEX].job = uvec4[](uvec4(job.set, job.view, job.flags, job.tested),
+                                       uvec4(job.first_job, job.job_count, job.bucket_count, job.list),
+                                       uvec4(job.first_order, job.order_count, job.first_part, 0u));
+    if (LANE % 32u == 0u)
+        works[JOB_INDEX].pages[LANE / 32u] = page;
     keys[LANE] = first_keys();
     barrier();
     for (uint k = LANE; k < queued; k += MYR_PAGE_SIZE)

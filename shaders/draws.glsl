@@ -16,7 +16,7 @@ void tally_triangles(uint instances, uint each) {
 // each.
 void follow_order(uint index, uint draw) {
     uint variant = index & (1u << variant_bits()) - 1u;
-    myr_gpu_part part = parts[SET.first_part + (index >> variant_bits())];
+    myr_gpu_part part = parts[job.first_part + (index >> variant_bits())];
 #ifdef ATTRIBUTES
     part.packing = 1u << 16;
 #endif
@@ -45,9 +45,8 @@ void follow_order(uint index, uint draw) {
 }
 
 void write_draws() {
-    uint first = load_segment(job.segment).first_order, count = load_segment(job.segment + 1u).first_order - first;
-    for (uint k = LANE / 8u; k < count; k += MYR_PAGE_SIZE / 8u)
-        follow_order(k, plan[pass.orders + first + k]);
+    for (uint k = LANE / 8u; k < job.order_count; k += MYR_PAGE_SIZE / 8u)
+        follow_order(k, plan[pass.orders + job.first_order + k]);
     if (VIEW.tally != ~0u && LANE == 0u)
         atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], count_between(0u, MYR_BINS - 1u));
 }

@@ -1,7 +1,7 @@
 // What both cull passes share: a work group takes a job, which is some pages of one segment.
 //
-// A dispatch starts with its code in no cache, and at a million instances fetching that is most of
-// its cost. So the passes are short, and their loops have bounds that a compiler cannot unroll.
+// At a million instances, a pass lasts as long as one work group does: its chain of dependent loads,
+// and the fetching of its code, which starts in no cache. So both are kept short.
 #include "pass.glsl"
 
 #define MYR_RECORDS_BINDING MYR_BIND_RECORDS
@@ -12,17 +12,19 @@
 layout(local_size_x = MYR_PAGE_SIZE) in;
 
 struct Job {
-    uint segment, set, view, flags;
-    uint first_job, job_count, bucket_count; // of the segment
+    uint set, view, flags;
     uint tested;                             // pages; 0 if they are whole
+    uint first_job, job_count, bucket_count; // these and the rest are the segment's
+    uint list;                               // where it starts; in the late pass, where it ends
+    uint first_order, order_count, first_part;
 };
 
 // What the first pass leaves for the second. A key is 0, or an instance's bin + 1 with perhaps
 // KEY_FADING: it is in the next LOD's bin too. A lane has a byte for each of its instances, and a
 // whole page has a word to itself.
 struct Work {
-    uvec4 job[2];
-    uint pages[MYR_TESTED_PAGES];
+    uvec4 job[3];
+    uint pages[MYR_PAGE_SIZE / 32u];
     uint keys[MYR_PAGE_SIZE];
 };
 
@@ -35,10 +37,12 @@ layout(std430, binding = MYR_BIND_PLAN) readonly buffer Plan { uint plan[]; };
 layout(std430, binding = MYR_BIND_SCRATCH) buffer Scratch { Work works[]; };
 layout(std430, binding = MYR_BIND_TALLY) buffer Tally { uint tally[]; };
 
-// A job's instances are numbered through its tested pages. Each 32 lanes take 128 in four turns.
+// A job's instances are numbered through its tested pages. Each 32 lanes take a stretch of them, in
+// one, two or four turns.
 #define LANE gl_LocalInvocationID.x
-#define LANE_PAGE (LANE / 64u)
-#define LANE_FIRST (LANE / 32u * 128u + LANE % 32u)
+#define STRETCH_BITS (5u + min(job.tested - 1u, 2u))
+#define LANE_FIRST ((LANE / 32u << STRETCH_BITS) + LANE % 32u)
+#define LANE_PAGE (LANE_FIRST / MYR_PAGE_SIZE)
 #define JOB_WORDS (MYR_TESTED_PAGES * MYR_HISTORY_WORDS) // with a bit for each instance
 
 #define JOB_INDEX (pass.first_job + gl_WorkGroupID.x)
@@ -55,14 +59,6 @@ Job job;
 #else
 #define has(flag) ((job.flags & (flag)) != 0u)
 #endif
-
-myr_gpu_segment load_segment(uint index) {
-    myr_gpu_segment value;
-    uint at = pass.segments + index * MYR_SEGMENT_WORDS;
-#define MYR_WORDS plan
-    MYR_SEGMENT_FIELDS(MYR_LOAD)
-    return value;
-}
 
 // One level of a segment's sums: the first has a row of bins for each job, and each further one a
 // row for every 16 of the last. `index` is the row that takes in this job.

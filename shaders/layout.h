@@ -70,13 +70,17 @@ typedef float myr_mat4[4][4];
 #define MYR_VIEW_PARALLEL 1u
 #define MYR_VIEW_LOD_PARALLEL 2u
 
-/* A job is a work group's share of a segment: pages to test, or pages that are visible whole. */
-#define MYR_TESTED_PAGES 4u
+/* A job is a work group's share of a segment: pages to test, or pages that are visible whole. Its
+ * word has its segment, this flag, and its start in the page numbers. It ends where the next
+ * starts. */
+#define MYR_JOB_SEGMENT_SHIFT 18u
+#define MYR_JOB_WHOLE 0x20000u
+#define MYR_TESTED_PAGES 4u /* at most */
 #define MYR_WHOLE_PAGES 16u
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX 16u
 #define MYR_JOBS_PER_SUM_ROW 8u /* the fewest, over all levels of the sums */
-#define MYR_SCRATCH_WORDS 268u  /* a Work in job.glsl */
+#define MYR_SCRATCH_WORDS 276u  /* a Work in job.glsl */
 #define MYR_HISTORY_WORDS 8u    /* a page's bit for each instance */
 
 #define MYR_THINNING_BAND 0.25 /* ranks this much above the kept share are fading out */
@@ -155,7 +159,7 @@ MYR_STRUCT(myr_gpu_set) {
     myr_u32 lod_count, number;
     myr_u32 first_part;
     myr_u32 first_page, capacity; /* of a GPU-written set */
-    float unused[2];
+    float padding[2];
     float lod_thresholds[8];
 };
 
@@ -184,7 +188,7 @@ MYR_STRUCT(myr_gpu_view) {
     myr_u32 tally;                   /* where the view's counters are; ~0 if they are not wanted */
     float guard;                     /* pixels */
     float far_depth;
-    myr_vec3 unused;
+    myr_vec3 padding;
     float lag_scale;             /* keeps the error bound although the LOD eyes trail */
     myr_vec4 slacks[MYR_PLANES]; /* the same rounding, by axis */
     myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
@@ -199,14 +203,11 @@ MYR_STRUCT(myr_gpu_view) {
  * two powers of two, which are given as a float's exponents. An order is where to write the draws
  * for one part and class of survivors, or ~0. */
 #define MYR_SEGMENT_FIELDS(FIELD)                                                                  \
-    FIELD(view_and_set)  /* 16 bits each, and perhaps MYR_SPREAD */                                \
+    FIELD(view_and_set)  /* 16 bits each */                                                        \
     FIELD(range_and_job) /* the farthest and nearest exponents, 8 bits each; the first job */      \
-    FIELD(first_tested)  /* in the page numbers */                                                 \
-    FIELD(first_whole)                                                                             \
     FIELD(list)                                                                                    \
     FIELD(first_order)
-#define MYR_SEGMENT_WORDS 6u
-#define MYR_SPREAD 0x80000000u /* each tested page is a job */
+#define MYR_SEGMENT_WORDS 4u
 
 MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
 
@@ -214,7 +215,7 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
 #define MYR_PASS_FIELDS(FIELD)                                                                     \
     FIELD(segments)                                                                                \
     FIELD(orders)                                                                                  \
-    FIELD(jobs)  /* 16 bits each: its segment */                                                   \
+    FIELD(jobs)                                                                                    \
     FIELD(pages) /* 16 bits each */                                                                \
     FIELD(first_job)                                                                               \
     FIELD(counts)                                                                                  \

@@ -9,11 +9,14 @@ layout(std430, binding = MYR_BIND_RESULTS) writeonly buffer Results { uint resul
 #define BIN (LANE % MYR_BINS)
 #define QUARTER (LANE / MYR_BINS)
 
+#define QUADS (JOB_WORDS / 4u)
+
+// Shared memory limits how many work groups run at once, so only each fourth word has a start.
 shared uint totals[MYR_BINS], octet_totals[8]; // of the segment
 shared uint earlier[MYR_BINS];                 // in its earlier jobs
 shared uint bin_starts[MYR_BINS];              // in the list
 shared uint members[JOB_WORDS][MYR_BINS];      // a bit for each instance
-shared uint starts[JOB_WORDS][MYR_BINS];       // of each of those words, in the list
+shared uint quad_starts[QUADS][MYR_BINS];      // among the job's members of the bin
 shared uint whole_keys[MYR_WHOLE_PAGES];
 
 #include "draws.glsl"
@@ -30,50 +33,58 @@ void enrol(uint keys) {
     }
 }
 
-// At each level, a lane reads its bin in four of the 16 rows around the job's.
+// Each quarter of the lanes reads one level: its bin in the 16 rows around the job's.
 void read_sums() {
-    uint before = 0u, total;
-    for (Level level = first_level();; level = next_level(level)) {
-        total = 0u;
-        for (uint k = 0u; k < 4u; k++) {
-            uint row = level.index / MYR_SUM_RADIX * MYR_SUM_RADIX + 4u * QUARTER + k;
-            uint count = tally[level.start + min(row, level.size - 1u) * MYR_BINS + BIN];
-            before += row < level.index ? count : 0u;
-            total += row < level.size ? count : 0u;
-        }
+    Level level = first_level();
+    for (uint k = 0u; k < QUARTER; k++) {
         if (level.size <= MYR_SUM_RADIX)
-            break;
+            return;
+        level = next_level(level);
+    }
+    bool top = level.size <= MYR_SUM_RADIX;
+    uint own = level.index % MYR_SUM_RADIX, rows = top ? level.size : own, before = 0u, total = 0u;
+    uint first = level.start + (level.index - own) * MYR_BINS + BIN;
+    for (uint row = 0u; row < MYR_SUM_RADIX; row++) {
+        uint count = tally[first + (row < rows ? row : 0u) * MYR_BINS];
+        before += row < own ? count : 0u;
+        total += row < rows ? count : 0u;
     }
     atomicAdd(earlier[BIN], before);
-    if (total > 0u) {
-        atomicAdd(totals[BIN], total);
+    if (top) {
+        totals[BIN] = total;
         atomicAdd(octet_totals[BIN / 8u], total);
     }
 }
 
 // The early phase fills the segment's list from the front and the late phase from the back.
-void find_starts(uint list) {
-    uint start = pass.lists + list;
+void find_bin_starts() {
+    uint start = pass.lists + job.list;
     for (uint k = 0u; k < 8u; k++) {
-        start += k < BIN / 8u ? octet_totals[k] : 0u;
-        start += k < BIN % 8u ? totals[BIN / 8u * 8u + k] : 0u;
+        uint octet = octet_totals[k], single = totals[BIN / 8u * 8u + k];
+        start += (uint(k < BIN / 8u) - pass.late) * octet + (k < BIN % 8u ? single : 0u);
     }
-    for (uint k = 0u; k < 8u * pass.late; k++)
-        start -= octet_totals[k];
     bin_starts[BIN] = start;
-    start += earlier[BIN];
-    starts[0][BIN] = start;
-    for (uint first = 0u; first < job.tested * MYR_HISTORY_WORDS; first += 4u) {
-        uvec4 bits = uvec4(members[first][BIN], members[first + 1u][BIN], members[first + 2u][BIN], members[first + 3u][BIN]);
-        for (uint k = 0u; k < 4u; k++) {
-            starts[first + k][BIN] = start;
-            start += uint(bitCount(bits[k]));
-        }
+}
+
+void find_quad_starts() {
+    for (uint quad = 0u, start = earlier[BIN]; quad < 2u * job.tested; quad++) {
+        quad_starts[quad][BIN] = start;
+        for (uint k = 0u; k < 4u; k++)
+            start += uint(bitCount(members[4u * quad + k][BIN]));
     }
 }
 
+uint place_of(uint number, uint bin) {
+    uint at = bin_starts[bin] + quad_starts[number / 128u][bin], first = number / 128u * 4u, own = number / 32u;
+    for (uint k = 0u; k < 3u; k++) {
+        uint bits = members[first + k][bin];
+        at += first + k < own ? uint(bitCount(bits)) : 0u;
+    }
+    return at + uint(bitCount(members[own][bin] & (1u << LANE % 32u) - 1u));
+}
+
 void write_entry(uint number, uint bin, uint fade) {
-    uint at = starts[number / 32u][bin] + uint(bitCount(members[number / 32u][bin] & (1u << LANE % 32u) - 1u));
+    uint at = place_of(number, bin);
 #ifdef ATTRIBUTES
     MyrStored stored = myr_load(job.flags, job.set, myr_pages[page], number % MYR_PAGE_SIZE);
     mat4 matrix = mat4(basis_of(stored));
@@ -108,7 +119,7 @@ void write_tested(uint keys) {
 
 // Sixteen lanes to a page, which still write whole sectors.
 void write_whole() {
-    uint own = LANE / MYR_WHOLE_PAGES, key = whole_keys[own], start = starts[0][key % MYR_BINS];
+    uint own = LANE / MYR_WHOLE_PAGES, key = whole_keys[own], start = bin_starts[key % MYR_BINS] + earlier[key % MYR_BINS];
     for (uint p = 0u; p < own; p++)
         start += (whole_keys[p] ^ key) % MYR_BINS == 0u ? WHOLE_COUNT(whole_keys[p]) : 0u;
     for (uint index = LANE % MYR_WHOLE_PAGES; index < WHOLE_COUNT(key); index += MYR_WHOLE_PAGES)
@@ -117,26 +128,26 @@ void write_whole() {
 
 void main() {
     pass = load_pass();
-    uvec4 first = works[JOB_INDEX].job[0], second = works[JOB_INDEX].job[1];
+    uvec4 first = works[JOB_INDEX].job[0], second = works[JOB_INDEX].job[1], third = works[JOB_INDEX].job[2];
     uint keys = works[JOB_INDEX].keys[LANE];
-    page = works[JOB_INDEX].pages[LANE_PAGE];
+    page = works[JOB_INDEX].pages[LANE / 32u];
     for (uint k = 0u; k < JOB_WORDS; k += 4u)
         members[k + QUARTER][BIN] = 0u;
-    totals[BIN] = 0u;
     earlier[BIN] = 0u;
     octet_totals[LANE % 8u] = 0u;
     barrier();
 
-    job = Job(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w);
-    uint list = load_segment(job.segment + pass.late).list;
+    job = Job(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w, third.x, third.y, third.z);
+    read_sums();
     if (job.tested > 0u)
         enrol(keys);
     else if (LANE < MYR_WHOLE_PAGES)
         whole_keys[LANE] = keys;
-    read_sums();
     barrier();
-    if (QUARTER == 3u)
-        find_starts(list);
+    if (QUARTER == 0u)
+        find_bin_starts();
+    if (QUARTER == 1u)
+        find_quad_starts();
     barrier();
 
     if (JOB_INDEX == job.first_job)

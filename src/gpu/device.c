@@ -67,9 +67,9 @@ myr_result myr_device_init(myr_device *device, const myr_context_desc *desc) {
     device->gl.SamplerParameteri(device->depth_sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     device->gl.SamplerParameteri(device->depth_sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     device->gl.ObjectLabel(GL_SAMPLER, device->depth_sampler, -1, "myriad depth");
-    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_PATCH));
-    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_CLASSIFY | MYR_PROGRAM_LEAN));
-    return myr_device_compile(device, MYR_PROGRAM_SCATTER | MYR_PROGRAM_LEAN);
+    return myr_device_compile(device, 1u << MYR_PROGRAM_PATCH |
+                                          1u << (MYR_PROGRAM_CLASSIFY | MYR_PROGRAM_LEAN) |
+                                          1u << (MYR_PROGRAM_SCATTER | MYR_PROGRAM_LEAN));
 }
 
 void myr_device_delete_programs(const myr_device *device, const GLuint *programs, size_t count) {
@@ -89,45 +89,61 @@ void myr_device_free(myr_device *device) {
     device->gl.DeleteSamplers(1, &device->depth_sampler);
 }
 
-static bool attach(const GladGLContext *gl, GLuint program, GLenum stage,
-                   const char *const *sources, char *log, GLsizei log_size) {
+static void attach(const GladGLContext *gl, GLuint program, GLenum stage,
+                   const char *const *sources) {
     GLsizei count = 0;
     while (sources[count])
         count++;
     const GLuint shader = gl->CreateShader(stage);
-    GLint compiled = GL_FALSE;
     gl->ShaderSource(shader, count, sources, NULL);
     gl->CompileShader(shader);
-    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    gl->GetShaderInfoLog(shader, log_size, NULL, log);
     gl->AttachShader(program, shader);
     gl->DeleteShader(shader);
-    return compiled;
+}
+
+/* It asks the driver nothing, which lets that work on several programs at once. */
+static GLuint start_linking(const GladGLContext *gl, const char *const *first,
+                            const char *const *fragment) {
+    const GLuint program = gl->CreateProgram();
+    attach(gl, program, fragment ? GL_VERTEX_SHADER : GL_COMPUTE_SHADER, first);
+    if (fragment)
+        attach(gl, program, GL_FRAGMENT_SHADER, fragment);
+    gl->LinkProgram(program);
+    return program;
+}
+
+static myr_result finish_linking(myr_device *device, const char *label, GLuint *program) {
+    const GladGLContext *gl = &device->gl;
+    GLint linked = GL_FALSE;
+    gl->GetProgramiv(*program, GL_LINK_STATUS, &linked);
+    if (linked) {
+        gl->ObjectLabel(GL_PROGRAM, *program, -1, label);
+        return MYR_OK;
+    }
+    char log[384] = "";
+    GLuint shaders[2];
+    GLsizei count = 0;
+    gl->GetProgramInfoLog(*program, sizeof log, NULL, log);
+    gl->GetAttachedShaders(*program, MYR_COUNT_OF(shaders), &count, shaders);
+    while (count-- > 0) {
+        GLint compiled = GL_FALSE;
+        gl->GetShaderiv(shaders[count], GL_COMPILE_STATUS, &compiled);
+        if (!compiled)
+            gl->GetShaderInfoLog(shaders[count], sizeof log, NULL, log);
+    }
+    gl->DeleteProgram(*program);
+    *program = 0;
+    return MYR_FAIL(&device->env, MYR_ERROR_SHADER,
+                    "The driver refused `%s`; update it, and report this: %s", label, log);
 }
 
 myr_result myr_device_link(myr_device *device, const char *label, const char *const *first,
                            const char *const *fragment, GLuint *program) {
-    const GladGLContext *gl = &device->gl;
-    const GLuint name = gl->CreateProgram();
-    GLint linked = GL_FALSE;
-    char log[384] = "";
-    if (attach(gl, name, fragment ? GL_VERTEX_SHADER : GL_COMPUTE_SHADER, first, log, sizeof log) &&
-        (!fragment || attach(gl, name, GL_FRAGMENT_SHADER, fragment, log, sizeof log))) {
-        gl->LinkProgram(name);
-        gl->GetProgramiv(name, GL_LINK_STATUS, &linked);
-        gl->GetProgramInfoLog(name, sizeof log, NULL, log);
-    }
-    if (!linked) {
-        gl->DeleteProgram(name);
-        return MYR_FAIL(&device->env, MYR_ERROR_SHADER,
-                        "The driver refused `%s`; update it, and report this: %s", label, log);
-    }
-    gl->ObjectLabel(GL_PROGRAM, name, -1, label);
-    *program = name;
-    return MYR_OK;
+    *program = start_linking(&device->gl, first, fragment);
+    return finish_linking(device, label, program);
 }
 
-myr_result myr_device_compile(myr_device *device, myr_program program) {
+myr_result myr_device_compile(myr_device *device, uint32_t wanted) {
     static const struct {
         const char *label, *source, *other;
     } passes[] = {
@@ -137,13 +153,26 @@ myr_result myr_device_compile(myr_device *device, myr_program program) {
         {"myriad pyramid", myr_pyramid_comp, "#define MULTISAMPLED\n"},
         {"myriad brush", myr_brush_comp, ""},
     };
-    if (device->programs[program])
-        return MYR_OK;
-    return myr_device_link(device, passes[program / 4].label,
-                           MYR_SOURCES(program & MYR_PROGRAM_LEAN ? "#define LEAN\n" : "",
-                                       program & MYR_PROGRAM_OTHER ? passes[program / 4].other : "",
-                                       passes[program / 4].source),
-                           NULL, &device->programs[program]);
+    uint32_t started = 0;
+    for (; wanted; wanted &= wanted - 1) {
+        const myr_program program = myr_lowest_bit(wanted);
+        if (device->programs[program])
+            continue;
+        started |= 1u << program;
+        device->programs[program] =
+            start_linking(&device->gl,
+                          MYR_SOURCES(program & MYR_PROGRAM_LEAN ? "#define LEAN\n" : "",
+                                      program & MYR_PROGRAM_OTHER ? passes[program / 4].other : "",
+                                      passes[program / 4].source),
+                          NULL);
+    }
+    myr_result result = MYR_OK;
+    for (; started; started &= started - 1) {
+        const myr_program program = myr_lowest_bit(started);
+        if (finish_linking(device, passes[program / 4].label, &device->programs[program]) != MYR_OK)
+            result = MYR_ERROR_SHADER;
+    }
+    return result;
 }
 
 myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **text) {

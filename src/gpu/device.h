@@ -57,7 +57,8 @@ myr_result myr_device_link(myr_device *device, const char *label, const char *co
 
 void myr_device_delete_programs(const myr_device *device, const GLuint *programs, size_t count);
 
-myr_result myr_device_compile(myr_device *device, myr_program program);
+/* `wanted` has a bit for each myr_program. */
+myr_result myr_device_compile(myr_device *device, uint32_t wanted);
 myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **text);
 
 void myr_device_dispatch(myr_device *device, myr_program program, const myr_gpu_pass *pass,

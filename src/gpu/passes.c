@@ -125,8 +125,7 @@ myr_result myr_pyramid_prepare(myr_device *device, const myr_depth *depth, myr_g
     if (size > device->limits.block_size)
         return MYR_FAIL(&device->env, MYR_ERROR_LIMIT,
                         "The depth pyramid outgrows a storage block: use a smaller viewport.");
-    MYR_TRY(myr_device_compile(device, pyramid_program(pass)));
-
+    MYR_TRY(myr_device_compile(device, 1u << pyramid_program(pass)));
     return myr_buffer_reserve(device, pyramid, size, MYR_DISCARD, "myriad pyramid");
 }
 

@@ -133,7 +133,7 @@ static void brush_array(const myr_map *map, const myr_gpu_brush *brush) {
 static myr_result brush_texture(myr_device *device, const myr_map *map,
                                 const myr_gpu_brush *brush) {
     MYR_TRY(myr_texture_check(device, map, true));
-    MYR_TRY(myr_device_compile(device, MYR_PROGRAM_BRUSH));
+    MYR_TRY(myr_device_compile(device, 1u << MYR_PROGRAM_BRUSH));
     MYR_TRY(myr_bindings_prepare(device));
     myr_run_image_pass(device,
                        &(myr_bindings){device->programs[MYR_PROGRAM_BRUSH], brush, sizeof *brush,

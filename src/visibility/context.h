@@ -14,8 +14,8 @@ typedef struct myr_wave {
     myr_gpu_view views[MYR_PASS_VIEWS];
     uint32_t view_count;
     MYR_LIST(myr_gpu_segment) segments;
-    MYR_LIST(uint32_t) orders;
-    MYR_LIST(uint16_t) jobs, pages;
+    MYR_LIST(uint32_t) orders, jobs;
+    MYR_LIST(uint16_t) pages;
     uint32_t entries, draws;
     uint32_t flags; /* of any of its segments */
 
@@ -23,6 +23,7 @@ typedef struct myr_wave {
     const struct myr_view_data *last_view;
     uint32_t first_segment; /* of that view */
     uint32_t open_set;      /* whose segment is open, or 0 */
+    uint32_t first_page;    /* of that segment */
     MYR_LIST(uint16_t) wholes;
     size_t most_jobs;
     /* It has room, in memory too, for this many more cells of that view's, each in a new segment

@@ -131,7 +131,7 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     myr_wave_mark(wave, 0, 0, &end);
     const size_t most_words = sizeof wave->views / 4 +
                               (wave->segments.count + 1) * MYR_SEGMENT_WORDS + wave->orders.count +
-                              (wave->jobs.count + wave->pages.count) / 2 + 2;
+                              wave->jobs.count + wave->pages.count / 2 + 2;
     const uint32_t entry = myr_wave_entry_words(wave);
     const uint32_t lists =
         MYR_CEIL_DIV(wave->draws * MYR_DRAW_WORDS * (wave->occluder ? 2 : 1), entry);
@@ -141,12 +141,11 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     MYR_TRY(myr_buffer_reserve(device, &wave->results, result_words * 4, MYR_DISCARD,
                                "myriad results"));
     MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count));
-    MYR_TRY(myr_device_compile(device, classify_program(wave, false)));
-    MYR_TRY(myr_device_compile(device, scatter_program(wave)));
-    if (wave->occluder) {
-        MYR_TRY(myr_device_compile(device, classify_program(wave, true)));
+    MYR_TRY(myr_device_compile(device, 1u << classify_program(wave, false) |
+                                           1u << classify_program(wave, wave->occluder) |
+                                           1u << scatter_program(wave)));
+    if (wave->occluder)
         MYR_TRY(reserve_history(scene, wave->occluder, wave->block));
-    }
 
     context->plan_words.count = 0;
     append(context, wave->views, wave->view_count, sizeof *wave->views);
@@ -155,7 +154,8 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
         append(context, wave->segments.items, wave->segments.count, sizeof(myr_gpu_segment));
     append(context, &end, 1, sizeof end);
     wave->pass.orders = append(context, wave->orders.items, wave->orders.count, sizeof(uint32_t));
-    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint16_t));
+    wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint32_t));
+    append(context, &wave->first_page, 1, sizeof(uint32_t));
     wave->pass.pages = append(context, wave->pages.items, wave->pages.count, sizeof(uint16_t));
     myr_storage_write(device, &wave->plan, 0, context->plan_words.items,
                       context->plan_words.count * 4);
@@ -175,7 +175,6 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                      .pass = *pass,
                      .groups = jobs,
                      .wave_jobs = (uint32_t)wave->jobs.count,
-
                      .classify = classify_program(wave, pass->late),
                      .scatter = scatter_program(wave),
                  });

@@ -2,13 +2,15 @@
 
 enum {
     LEAST_JOBS = 8192,
-    SPREAD_JOBS = 1024, /* about what a large GPU runs at once */
+    MOST_JOBS = (1 << (32 - MYR_JOB_SEGMENT_SHIFT)) - 1,
     CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 2,
     CELL_ENTRIES = 2 * MYR_CELL_PAGES * MYR_PAGE_SIZE, /* if all of them fade */
     ORDER_WORDS = 4 * MYR_DRAW_WORDS, /* if it is packed, and drawn in two phases */
     LARGEST_ALLOWANCE = 64,
     USUAL_PARTS = 16,
 };
+
+size_t SPREAD_JOBS = 384;
 
 myr_result myr_waves_begin(myr_context *context) {
     const size_t blocks = context->scene.blocks.list.count;
@@ -23,7 +25,7 @@ static size_t most_jobs(const myr_scene *scene, uint32_t block) {
     const size_t pages = scene->blocks.list.items[block].headers.ranges.end;
     const size_t needed = pages / MYR_TESTED_PAGES + SPREAD_JOBS + (size_t)2 * CELL_JOBS;
     const size_t fitting = scene->device.limits.block_size / 4 / MYR_SCRATCH_WORDS;
-    return MYR_MIN(MYR_MAX(needed, LEAST_JOBS), fitting);
+    return MYR_MIN(MYR_MAX(needed, LEAST_JOBS), MYR_MIN(fitting, MOST_JOBS));
 }
 
 static myr_result start_wave(myr_context *context, uint32_t block, bool attributes) {
@@ -43,22 +45,24 @@ static myr_result start_wave(myr_context *context, uint32_t block, bool attribut
     wave->most_jobs = most_jobs(&context->scene, block);
     wave->segments.count = wave->orders.count = 0;
     wave->jobs.count = wave->pages.count = wave->wholes.count = 0;
-    wave->allowance = 0;
+    wave->allowance = wave->first_page = 0;
     wave->view_count = wave->entries = wave->draws = wave->open_set = wave->flags = 0;
     wave->used_in = context->scene.frame;
     return MYR_RESERVE(env, &wave->jobs, wave->most_jobs);
 }
 
-void myr_wave_share_out(myr_wave *wave, myr_gpu_segment *segment) {
-    const size_t wholes = wave->wholes.count;
-    size_t jobs = segment->first_whole - segment->first_tested;
-    /* Long tests finish sooner side by side. */
-    if (wave->flags & MYR_SET_ELABORATE && wave->jobs.count + jobs <= SPREAD_JOBS)
-        segment->view_and_set |= MYR_SPREAD;
-    else
-        jobs = MYR_CEIL_DIV(jobs, MYR_TESTED_PAGES);
-    for (jobs += MYR_CEIL_DIV(wholes, MYR_WHOLE_PAGES); jobs > 0; jobs--)
-        MYR_PUSH(&wave->jobs) = (uint16_t)(segment - wave->segments.items);
+void myr_wave_share_out(myr_wave *wave) {
+    const uint32_t first = myr_wave_first_job(wave),
+                   tested = (uint32_t)wave->pages.count - wave->first_page;
+    const size_t wholes = wave->wholes.count, others = wave->jobs.count + wholes / MYR_WHOLE_PAGES;
+    /* While the GPU has lanes to spare, small jobs side by side finish sooner. */
+    uint32_t size = 1;
+    while (size < MYR_TESTED_PAGES && others + tested / size > SPREAD_JOBS)
+        size *= 2;
+    for (uint32_t at = 0; at < tested; at += size)
+        MYR_PUSH(&wave->jobs) = first + at;
+    for (uint32_t at = tested; at < tested + wholes; at += MYR_WHOLE_PAGES)
+        MYR_PUSH(&wave->jobs) = (first + at) | MYR_JOB_WHOLE;
     memcpy(wave->pages.items + wave->pages.count, wave->wholes.items, wholes * sizeof(uint16_t));
     wave->pages.count += wholes;
     wave->wholes.count = 0;
@@ -84,15 +88,14 @@ static bool takes_view(const myr_wave *wave, const myr_view_data *view) {
 }
 
 static uint32_t allowance_in(const myr_scene *scene, const myr_wave *wave, uint32_t parts) {
-    const size_t open_pages = wave->open_set
-                                  ? wave->pages.count + wave->wholes.count -
-                                        wave->segments.items[wave->segments.count - 1].first_tested
-                                  : 0;
-    const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + 2;
+    const size_t pages = wave->pages.count + wave->wholes.count,
+                 open_pages = pages - wave->first_page;
+    const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + 4;
     const size_t entry = myr_wave_entry_words(wave),
                  most_words = scene->device.limits.block_size / 4;
     const size_t words = (wave->entries + 1) * entry + wave->orders.count * ORDER_WORDS;
-    if (jobs > wave->most_jobs || words > most_words)
+    if (jobs > wave->most_jobs || words > most_words ||
+        pages + (size_t)LARGEST_ALLOWANCE * MYR_CELL_PAGES >= MYR_JOB_WHOLE)
         return 0;
     const size_t by_words =
         (most_words - words) / (CELL_ENTRIES * entry + (size_t)parts * MYR_VARIANTS * ORDER_WORDS);

@@ -34,23 +34,25 @@ static inline void myr_wave_mark(const myr_wave *wave, uint32_t view_and_set, ui
                                  myr_gpu_segment *segment) {
     segment->view_and_set = view_and_set;
     segment->range_and_job = range | (uint32_t)wave->jobs.count;
-    segment->first_tested = segment->first_whole = (uint32_t)wave->pages.count;
     segment->list = wave->entries;
     segment->first_order = (uint32_t)wave->orders.count;
 }
 
+static inline uint32_t myr_wave_first_job(const myr_wave *wave) {
+    return (uint32_t)(wave->segments.count - 1) << MYR_JOB_SEGMENT_SHIFT | wave->first_page;
+}
+
 /* For all but a segment of one page, which is the commonest when sets are many. */
-void myr_wave_share_out(myr_wave *wave, myr_gpu_segment *segment);
+void myr_wave_share_out(myr_wave *wave);
 
 static inline void myr_wave_close_segment(myr_wave *wave) {
     if (wave->open_set == 0)
         return;
-    myr_gpu_segment *segment = &wave->segments.items[wave->segments.count - 1];
-    segment->first_whole = (uint32_t)wave->pages.count;
-    if (segment->first_whole - segment->first_tested == 1 && wave->wholes.count == 0)
-        MYR_PUSH(&wave->jobs) = (uint16_t)(wave->segments.count - 1);
+    if (wave->pages.count - wave->first_page == 1 && wave->wholes.count == 0)
+        MYR_PUSH(&wave->jobs) = myr_wave_first_job(wave);
     else
-        myr_wave_share_out(wave, segment);
+        myr_wave_share_out(wave);
+    wave->first_page = (uint32_t)wave->pages.count;
     wave->open_set = 0;
 }
 
