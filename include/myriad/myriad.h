@@ -498,8 +498,9 @@ typedef struct myr_view_counters {
 } myr_view_counters;
 
 typedef struct myr_counters {
-    uint64_t frame; /* frames begun */
-    size_t instances, cells, gpu_bytes;
+    uint64_t frame;          /* frames begun */
+    size_t instances, cells; /* in this frame */
+    size_t gpu_bytes;
     size_t uploaded_bytes, dispatches, multi_draws; /* since myr_frame_begin */
     uint64_t timed_frame;                           /* which frame the times are of; 0: none */
     double upload_ms, cull_ms, pyramid_ms, late_cull_ms, draw_ms; /* on the GPU */

@@ -2,7 +2,7 @@
 
 #include "space/cells.h"
 
-enum { ROW = 16, LOOK_AHEAD = 24 };
+enum { ROW = 16, TOUCHES_AT_ONCE = 64 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -49,7 +49,7 @@ static uint32_t row_alignment(const myr_layout *layout) {
 static myr_result try_block(myr_env *env, myr_blocks *blocks, const myr_layout *layout,
                             myr_page *page) {
     myr_block *block = &blocks->list.items[blocks->current];
-    myr_residence found = {.block = (uint32_t)blocks->current};
+    myr_residence found = {.block = (uint16_t)blocks->current};
     MYR_TRY(myr_ranges_take(env, &block->headers.ranges,
                             MYR_CEIL_DIV(page->capacity, MYR_PAGE_SIZE), 1, &found.headers));
     if (found.headers.count == 0)
@@ -113,7 +113,11 @@ myr_result myr_blocks_fit(myr_device *device, myr_blocks *blocks) {
 }
 
 static bool lives_in(const myr_page *page, uint32_t block) {
-    return page && !page->retired && page->residence.block == block;
+    return !page->retired && page->residence.block == block;
+}
+
+static bool is_filled_in(const myr_page *page, uint32_t block) {
+    return page && page->residence.filled && page->residence.block == block;
 }
 
 static size_t address_of(const myr_layout *layout, const myr_page *page, myr_column column,
@@ -139,7 +143,7 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
     const uint8_t *data = NULL;
     size_t address = 0, size = 0;
     for (const myr_page *page = store->changed; page; page = page->next_changed) {
-        if (!page->fresh || !lives_in(page, block))
+        if (page->residence.filled || !lives_in(page, block))
             continue;
         if (page->count < page->capacity && store->gpu_capacity == 0) {
             upload_touch(uploader, buffer, layout, page,
@@ -158,27 +162,34 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
     myr_upload(uploader, buffer, address, data, size);
 }
 
+/* Short loops keep many fetches in flight. */
+static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
+                           const myr_store *store, const myr_touch *touches, size_t count) {
+    const myr_page *pages[TOUCHES_AT_ONCE];
+    for (size_t i = 0; i < count; i++)
+        MYR_PREFETCH(pages[i] = store->pages.items[touches[i].page]);
+    for (size_t i = 0; i < count; i++)
+        if (pages[i])
+            MYR_PREFETCH(
+                (const void *)((uintptr_t)pages[i]->places + (uintptr_t)ROW * touches[i].first));
+    for (size_t i = 0; i < count; i++)
+        if (is_filled_in(pages[i], block))
+            upload_touch(uploader, buffer, &store->layout, pages[i], touches[i]);
+}
+
 void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
                                const myr_store *store) {
     const myr_buffer *buffer = &blocks->list.items[block].records.buffer;
     upload_fresh(uploader, buffer, block, store);
     for (size_t i = 0; store->swept && i < store->pages.count; i++) {
         const myr_page *page = store->pages.items[i];
-        if (lives_in(page, block) && !page->fresh)
+        if (is_filled_in(page, block))
             upload_touch(uploader, buffer, &store->layout, page,
                          (myr_touch){.count = page->count, .columns = store->swept});
     }
-    for (size_t i = 0; i < store->touched.count; i++) {
-        const myr_touch touch = store->touched.items[i];
-        const myr_touch ahead =
-            store->touched.items[MYR_MIN(i + LOOK_AHEAD, store->touched.count - 1)];
-        const myr_page *page = store->pages.items[touch.page],
-                       *coming = store->pages.items[ahead.page];
-        if (coming)
-            MYR_PREFETCH((const void *)((uintptr_t)coming->places + (uintptr_t)ROW * ahead.first));
-        if (lives_in(page, block) && !page->fresh)
-            upload_touch(uploader, buffer, &store->layout, page, touch);
-    }
+    for (size_t first = 0; first < store->touched.count; first += TOUCHES_AT_ONCE)
+        upload_touches(uploader, buffer, block, store, store->touched.items + first,
+                       MYR_MIN(store->touched.count - first, TOUCHES_AT_ONCE));
 }
 
 static uint32_t row_of(const myr_layout *layout, const myr_page *page, myr_column column,
@@ -211,7 +222,7 @@ static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, ui
 void myr_blocks_upload_headers(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
                                const myr_store *store) {
     for (const myr_page *page = store->changed; page; page = page->next_changed) {
-        const uint32_t parts = page->fresh ? page->residence.headers.count : 1;
+        const uint32_t parts = page->residence.filled ? 1 : page->residence.headers.count;
         for (uint32_t part = 0; lives_in(page, block) && part < parts; part++) {
             const myr_gpu_page header = header_of(&store->layout, page, part);
             myr_upload(uploader, &blocks->list.items[block].headers.buffer,

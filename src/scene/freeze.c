@@ -112,6 +112,8 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
         .padding = {record->reach,
                     record->margin + record->step * (set->has_parent ? record->space.stretch : 1)},
         .draw_distance = record->draw_distance,
+        .instances = MYR_MAX(store->count, store->gpu_capacity),
+        .cells = myr_tree_leaves(&store->tree),
     };
     const myr_page *page = only_page(store);
     if (page) {
@@ -130,7 +132,10 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
 }
 
 static void put_frozen(myr_scene *scene, uint32_t index, myr_frozen_set frozen) {
-    scene->frozen.items[index] = frozen;
+    myr_frozen_set *old = &scene->frozen.items[index];
+    scene->instances += (size_t)frozen.instances - old->instances;
+    scene->cells += (size_t)frozen.cells - old->cells;
+    *old = frozen;
     scene->shelves.items[index / MYR_ROW_BOXES].stale = true;
 }
 

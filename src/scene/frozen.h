@@ -20,7 +20,7 @@ typedef struct myr_frozen_set {
     uint32_t layers; /* 0 if there is nothing to draw */
     uint32_t flags, first_part, part_count, custom_size;
     uint32_t block, first_header, slots; /* with no tree: a plain set, or one of a single page */
-    uint32_t root;
+    uint32_t root, instances, cells;
     const myr_node *nodes;
     const myr_placement *placement;
 } myr_frozen_set;

@@ -40,6 +40,7 @@ typedef struct myr_scene {
     myr_gpu_space world_space;
     bool world_moved;
     uint32_t sets_made, parents, keeping_previous, with_custom;
+    size_t instances, cells; /* of the frozen sets */
     uint64_t frame;
     bool in_frame, culled;
 } myr_scene;

@@ -252,7 +252,7 @@ myr_result myr_set_dispatch(myr_context *context, myr_set set, uint32_t groups_x
         return MYR_FAIL(env_of(context), MYR_ERROR_ARGUMENT,
                         "Only a set with a `gpu_capacity` can be written by a shader.");
     const myr_page *page = data->store.pages.items[0];
-    if (!scene->in_frame || scene->culled || page->fresh)
+    if (!scene->in_frame || scene->culled || !page->residence.filled)
         return MYR_FAIL(env_of(context), MYR_ERROR_ORDER,
                         "Create the set, begin a frame, dispatch, and only then cull.");
     const myr_storage_names storage = myr_scene_storage(scene, page->residence.block, 0);

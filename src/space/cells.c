@@ -54,7 +54,7 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     cell->pages[place] = page;
     cell->headers[place] = (uint16_t)page->residence.headers.first;
     cell->counts[place] = (uint16_t)page->count;
-    cell->blocks[place] = (uint16_t)page->residence.block;
+    cell->blocks[place] = page->residence.block;
     cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
     myr_box_row_put(&cell->boxes, place, &page->box);
 }

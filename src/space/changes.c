@@ -43,7 +43,8 @@ void myr_store_forget_changes(const myr_env *env, myr_store *store) {
     while (store->changed) {
         myr_page *page = store->changed;
         store->changed = page->next_changed;
-        page->changed = page->fresh = false;
+        page->changed = false;
+        page->residence.filled = true;
         if (page->retired)
             myr_page_free(env, page);
     }

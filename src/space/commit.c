@@ -11,7 +11,7 @@ enum {
 };
 
 static void touch(myr_store *store, myr_record record) {
-    if (!record.page->fresh)
+    if (record.page->residence.filled)
         myr_store_touch(store, record.page->number, record.index, MYR_ALL_COLUMNS);
 }
 

@@ -2,6 +2,8 @@
 #include "space/cells.h"
 #include "space/pack.h"
 
+enum { LOOK_AHEAD = 32 };
+
 typedef struct edit {
     const myr_instance *handles;
     const myr_instances *input; /* or null, to hide or show */
@@ -22,7 +24,6 @@ static uint32_t id_at(const myr_instance *handles, size_t index) {
 
 static myr_result check_handles(myr_env *env, const myr_store *store, const myr_instance *handles,
                                 size_t count) {
-    enum { LOOK_AHEAD = 32 };
     if (store->gpu_capacity > 0)
         return MYR_FAIL(env, MYR_ERROR_GPU_WRITTEN,
                         "The set is GPU-written: read and change it in a compute shader.");
@@ -64,20 +65,35 @@ static inline fate fate_of(const myr_store *store, const myr_page *page, const m
     return myr_page_may_keep(store, page, position) ? WIDENS : LEAVES;
 }
 
-/* Finds each instance's latest record, and starts to fetch it. One that must leave its page gets a
- * journal entry, which is filled once the fetches have had time. */
+/* Each step needs what the last one fetched, and short loops keep many fetches in flight. */
+static void fetch_records(const myr_store *restrict store, const edit *restrict change,
+                          myr_pack *restrict pack) {
+    uint32_t slots[MYR_PACK_SIZE];
+    for (size_t i = 0; i < pack->count; i++)
+        slots[i] = store->ids.items[id_at(change->handles, pack->picks[i])].slot;
+    for (size_t i = 0; i < pack->count; i++) {
+        pack->sites[i] =
+            slots[i] == MYR_NONE ? (myr_site){store->journal} : myr_store_site(store, slots[i]);
+        MYR_PREFETCH(pack->sites[i].page);
+    }
+    for (size_t i = 0; i < pack->count; i++)
+        MYR_PREFETCH(pack->sites[i].page->places + (size_t)4 * pack->sites[i].index);
+}
+
+/* Finds each instance's latest record. One that must leave its page gets a journal entry, which is
+ * filled once the fetches have had time. */
 static void open_in_cells(myr_store *restrict store, const edit *restrict change,
                           opened *restrict open) {
     const bool moves = change->input && myr_input_has_positions(change->input);
     const bool reshapes = change->input ? myr_input_reshapes(change->input) : change->hidden;
     const uint32_t first_entry = store->journal->count;
     uint32_t left_slots[MYR_PACK_SIZE];
+    fetch_records(store, change, &open->pack);
     for (size_t i = 0; i < open->pack.count; i++) {
         myr_identity *identity = &store->ids.items[id_at(change->handles, open->pack.picks[i])];
         if (!identity->pending) {
-            const myr_site site = open->pack.sites[i] = myr_store_site(store, identity->slot);
+            const myr_site site = open->pack.sites[i];
             const myr_record record = myr_record_of(&store->layout, site);
-            MYR_PREFETCH(record.place);
             const fate coming = change->removes ? LEAVES
                                 : moves
                                     ? fate_of(store, site.page, change->input, open->pack.picks[i])
@@ -198,6 +214,8 @@ myr_result myr_store_read(myr_env *env, const myr_store *store, const myr_instan
     MYR_TRY(check_handles(env, store, handles, count));
     const size_t size = store->layout.size[MYR_COLUMN_CUSTOM];
     for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            myr_record_prefetch(latest_record(store, id_at(handles, i + LOOK_AHEAD)));
         const myr_record record = latest_record(store, id_at(handles, i));
         if (states)
             myr_record_read(record, &states[i]);

@@ -91,7 +91,6 @@ myr_page *myr_page_create(myr_env *env, const myr_layout *layout, size_t capacit
         .box = myr_box_empty(),
         .home = myr_box_empty(),
         .chunk = carver->chunk,
-        .fresh = true,
     };
     carver->chunk->pages++;
     carver->front += rounded * size;

@@ -29,7 +29,8 @@ typedef struct myr_layout {
 
 /* Where the scene has put a page on the GPU. Nowhere, while `rows` is empty. */
 typedef struct myr_residence {
-    uint32_t block;
+    uint16_t block;
+    bool filled; /* the page has been uploaded there */
     myr_range rows, headers;
 } myr_residence;
 
@@ -53,7 +54,6 @@ typedef struct myr_page {
     uint8_t place;  /* in the cell */
     bool irregular; /* may hold hidden or mirrored instances */
     bool strays;    /* takes what fits nowhere else in the cell */
-    bool fresh;     /* none of it is on the GPU yet */
     bool retired;   /* waiting to be freed by whoever owns its residence */
     bool changed;   /* in the store's chain of changed pages */
 } myr_page;

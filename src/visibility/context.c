@@ -191,6 +191,8 @@ myr_result myr_stats(myr_context *context, myr_counters *counters) {
     const myr_reading_set *readings = latest_readings(context);
     *counters = (myr_counters){
         .frame = scene->frame,
+        .instances = scene->instances,
+        .cells = scene->cells,
         .gpu_bytes = scene->device.bytes,
         .uploaded_bytes = scene->device.uploaded_bytes,
         .dispatches = scene->device.dispatches,
@@ -202,13 +204,6 @@ myr_result myr_stats(myr_context *context, myr_counters *counters) {
         .late_cull_ms = readings->milliseconds[MYR_STAGE_LATE_CULL],
         .draw_ms = readings->milliseconds[MYR_STAGE_DRAW],
     };
-    for (size_t i = 0; i < scene->sets.slots.count; i++) {
-        const myr_set_data *set = myr_scene_set_at(scene, i);
-        if (set && !set->destroyed) {
-            counters->instances += MYR_MAX(set->store.count, set->store.gpu_capacity);
-            counters->cells += myr_tree_leaves(&set->store.tree);
-        }
-    }
     return MYR_OK;
 }
 
