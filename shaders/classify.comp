@@ -188,6 +188,13 @@ void settle(uint entry) {
         atomicAdd(counts[key % KEY_FADING - 1u + bins_per_lod()], 1u);
 }
 
+uint whole_offset(uint own) {
+    uint offset = 0u;
+    for (uint p = 0u; p < own; p++)
+        offset += (keys[p] ^ keys[own]) % MYR_BINS == 0u ? WHOLE_COUNT(keys[p]) : 0u;
+    return offset;
+}
+
 // Addition commutes, so the order in which work groups run does not show.
 void add_to_sums(uint count) {
     Level level = first_level();
@@ -216,7 +223,8 @@ void main() {
         settle(queue[k]);
     barrier();
 
-    works[JOB_INDEX].keys[LANE] = keys[LANE];
+    bool offsets = job.tested == 0u && LANE / MYR_WHOLE_PAGES == 1u;
+    works[JOB_INDEX].keys[LANE] = offsets ? whole_offset(LANE % MYR_WHOLE_PAGES) : keys[LANE];
     if (LANE < MYR_BINS)
         add_to_sums(counts[LANE]);
     if (has(MYR_SEGMENT_OCCLUSION) && LANE < job.tested * MYR_HISTORY_WORDS)

@@ -21,7 +21,7 @@ struct Job {
 
 // What the first pass leaves for the second. A key is 0, or an instance's bin + 1 with perhaps
 // KEY_FADING: it is in the next LOD's bin too. A lane has a byte for each of its instances, and a
-// whole page has a word to itself.
+// whole page has a word to itself; a second one says how many of the job's come before it in its bin.
 struct Work {
     uvec4 job[3];
     uint pages[MYR_PAGE_SIZE / 32u];

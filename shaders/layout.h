@@ -76,7 +76,7 @@ typedef float myr_mat4[4][4];
 #define MYR_JOB_SEGMENT_SHIFT 18u
 #define MYR_JOB_WHOLE 0x20000u
 #define MYR_TESTED_PAGES 4u /* at most */
-#define MYR_WHOLE_PAGES 16u
+#define MYR_WHOLE_PAGES 32u
 #define MYR_BINS 64u
 #define MYR_SUM_RADIX 16u
 #define MYR_JOBS_PER_SUM_ROW 8u /* the fewest, over all levels of the sums */

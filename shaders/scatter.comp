@@ -17,7 +17,7 @@ shared uint earlier[MYR_BINS];                 // in its earlier jobs
 shared uint bin_starts[MYR_BINS];              // in the list
 shared uint members[JOB_WORDS][MYR_BINS];      // a bit for each instance
 shared uint quad_starts[QUADS][MYR_BINS];      // among the job's members of the bin
-shared uint whole_keys[MYR_WHOLE_PAGES];
+shared uint whole_keys[2u * MYR_WHOLE_PAGES];
 
 #include "draws.glsl"
 
@@ -44,10 +44,12 @@ void read_sums() {
     bool top = level.size <= MYR_SUM_RADIX;
     uint own = level.index % MYR_SUM_RADIX, rows = top ? level.size : own, before = 0u, total = 0u;
     uint first = level.start + (level.index - own) * MYR_BINS + BIN;
+    uint counts[MYR_SUM_RADIX]; // all are asked for before any is used
+    for (uint row = 0u; row < MYR_SUM_RADIX; row++)
+        counts[row] = row < rows ? tally[first + row * MYR_BINS] : 0u;
     for (uint row = 0u; row < MYR_SUM_RADIX; row++) {
-        uint count = tally[first + (row < rows ? row : 0u) * MYR_BINS];
-        before += row < own ? count : 0u;
-        total += row < rows ? count : 0u;
+        before += row < own ? counts[row] : 0u;
+        total += counts[row];
     }
     atomicAdd(earlier[BIN], before);
     if (top) {
@@ -117,13 +119,16 @@ void write_tested(uint keys) {
     }
 }
 
-// Sixteen lanes to a page, which still write whole sectors.
 void write_whole() {
-    uint own = LANE / MYR_WHOLE_PAGES, key = whole_keys[own], start = bin_starts[key % MYR_BINS] + earlier[key % MYR_BINS];
-    for (uint p = 0u; p < own; p++)
-        start += (whole_keys[p] ^ key) % MYR_BINS == 0u ? WHOLE_COUNT(whole_keys[p]) : 0u;
-    for (uint index = LANE % MYR_WHOLE_PAGES; index < WHOLE_COUNT(key); index += MYR_WHOLE_PAGES)
-        results[start + index] = key >> 16 << MYR_PAGE_BITS | index;
+    for (uint p = LANE / 32u; p < MYR_WHOLE_PAGES; p += MYR_PAGE_SIZE / 32u) {
+        uint key = whole_keys[p], bin = key % MYR_BINS;
+        uint start = bin_starts[bin] + earlier[bin] + whole_keys[MYR_WHOLE_PAGES + p];
+        for (uint k = 0u; k < MYR_PAGE_SIZE / 32u; k++) {
+            uint index = 32u * k + LANE % 32u;
+            if (index < WHOLE_COUNT(key))
+                results[start + index] = key >> 16 << MYR_PAGE_BITS | index;
+        }
+    }
 }
 
 void main() {
@@ -141,7 +146,7 @@ void main() {
     read_sums();
     if (job.tested > 0u)
         enrol(keys);
-    else if (LANE < MYR_WHOLE_PAGES)
+    else if (LANE < 2u * MYR_WHOLE_PAGES)
         whole_keys[LANE] = keys;
     barrier();
     if (QUARTER == 0u)
