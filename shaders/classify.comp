@@ -94,17 +94,14 @@ bool page_occluded() {
 }
 #endif
 
-// How far a pivot is inside the nearest plane, and which planes its sphere reaches past. Unused
-// planes keep everything.
-float clearance(vec3 position, float radius, out uint planes) {
-    float lowest = 3e38, size = sum_of_sizes(position) + 3.0 * radius;
-    planes = 0u;
+// How far a pivot is inside each of the first planes. Unused planes keep everything.
+float[SIEVED_PLANES] heights_of(vec3 position, float radius) {
+    float heights[SIEVED_PLANES], size = sum_of_sizes(position) + 3.0 * radius;
     for (uint plane = 0u; plane < SIEVED_PLANES; plane++) {
-        float height = height_over(plane, position) + VIEW.most_slacks[plane / 4u][plane % 4u] * size;
-        lowest = min(lowest, height);
-        planes |= height > radius ? 0u : 1u << plane;
+        vec4 p = VIEW.planes[plane];
+        heights[plane] = p.x * position.x + p.y * position.y + p.z * position.z + VIEW.most_slacks[plane / 4u][plane % 4u] * size + p.w;
     }
-    return lowest;
+    return heights;
 }
 
 uint instances_in_page() {
@@ -132,23 +129,30 @@ uint sieve() {
         bool marked = has(MYR_SEGMENT_OCCLUSION) && (history[page * MYR_HISTORY_WORDS + index / 32u] >> index % 32u & 1u) != 0u;
         vec3 position = compact ? vec3(uvec3(place.x, place.x >> 16, place.y) - window & 0xffffu) * step : uintBitsToFloat(place.xyz);
         position += offset;
-        uint tag = plain ? place.w : 0u, planes;
+        uint tag = plain ? place.w : 0u;
         float stretch = header.stretch + uintBitsToFloat((tag & MYR_MIRRORED - 1u) << MYR_STRETCH_SHIFT);
         float radius = stretch * reach + (sum_of_sizes(position) * slope + margin);
         if (has(MYR_SET_PARENT))
             position = SET.space.basis * position;
-        float lowest = min(clearance(position, radius, planes), draw_distance - distance(position, VIEW.lod_eye));
+        float heights[SIEVED_PLANES] = heights_of(position, radius), lowest = 3e38;
+        if (draw_distance < 3e38)
+            lowest = draw_distance - distance(position, VIEW.lod_eye);
+        for (uint plane = 0u; plane < SIEVED_PLANES; plane++)
+            lowest = min(lowest, heights[plane]);
         uint bucket = bucket_at(position);
 
         // An invalid record may hold anything, and is queued to be counted.
         bool outside = tag >= MYR_HIDDEN || lowest < -radius && tag < MYR_INVALID;
 #ifndef LATE
-        outside = outside || marked != has(MYR_SEGMENT_OCCLUSION);
+        outside = outside || has(MYR_SEGMENT_OCCLUSION) && !marked;
 #endif
         if (lowest > radius && decides && tag < MYR_MIRRORED) {
             atomicAdd(counts[bucket], 1u);
             word |= bucket + 1u << shift;
         } else if (!outside) {
+            uint planes = 0u;
+            for (uint plane = 0u; plane < SIEVED_PLANES; plane++)
+                planes |= heights[plane] > radius ? 0u : 1u << plane;
             queue[atomicAdd(queued, 1u)] = planes << PLANES_SHIFT | bucket << BUCKET_SHIFT | (marked ? MARKED : 0u) | LANE_PAGE << MYR_PAGE_BITS | index;
         }
     }

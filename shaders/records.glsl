@@ -39,9 +39,8 @@ mat3 myr_compose(vec4 q, vec3 scale) {
 }
 
 void myr_take_scale(inout MyrStored stored, vec3 scale) {
-    stored.columns[0] = scale;
     stored.stretch = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
-    stored.mirrored = (scale.x < 0.0) != ((scale.y < 0.0) != (scale.z < 0.0));
+    stored.mirrored = ((scale.x < 0.0 ? 1u : 0u) ^ (scale.y < 0.0 ? 1u : 0u) ^ (scale.z < 0.0 ? 1u : 0u)) != 0u;
 }
 
 // What a record's first row says of its position. A precise one is within 2^-24 of that.
@@ -49,9 +48,8 @@ void myr_coarse_position(uint flags, uint set, myr_gpu_page page, uvec4 place, o
     high = uintBitsToFloat(place.xyz);
     low = vec3(0.0);
     if ((flags & MYR_FORMAT_MASK) == MYR_COMPACT) {
-        ivec3 window = page.window << MYR_WINDOW_BITS & 0xffff;
-        ivec3 steps = myr_signed_halves(place.x, place.y) & 0xffff;
-        ivec3 laps = (page.window >> (16u - MYR_WINDOW_BITS)) + ivec3(lessThan(steps, window));
+        ivec3 steps = ivec3(place.x, place.x >> 16, place.y) & 0xffff;
+        ivec3 laps = page.window + 255 - (steps >> MYR_WINDOW_BITS) >> 16u - MYR_WINDOW_BITS;
         high = vec3(laps) * (65536.0 * myr_sets[set].step);
         low = vec3(steps) * myr_sets[set].step;
     }
@@ -62,33 +60,37 @@ MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
     uint format = flags & MYR_FORMAT_MASK;
     uvec4 place = myr_rows[page.places + index];
     myr_coarse_position(flags, set, page, place, stored.high, stored.low);
-    stored.columns = mat3(0.0);
     stored.turn = place;
     uint tag = place.w;
+    uvec3 scale;
+    uvec4 third = uvec4(0u);
     if (format == MYR_COMPACT) {
-        tag = myr_rows[page.details + (index >> 2)][index & 3u];
+        uvec4 tags = myr_rows[page.details + (index >> 2)];
+        tags.xy = (index & 2u) != 0u ? tags.zw : tags.xy;
+        tag = (index & 1u) != 0u ? tags.y : tags.x;
         stored.color = place.w;
         uint size = place.y >> 16 & 0x1fffu;
         size = size == 0u ? 0u : size + (MYR_COMPACT_EXPONENT << 8) << 15;
-        myr_take_scale(stored, uintBitsToFloat(uvec3(place.y << 2, place.y << 1, place.y) & 0x80000000u | size));
+        scale = uvec3(place.y << 2, place.y << 1, place.y) & 0x80000000u | size;
     } else {
         uint row = page.details + (format == MYR_AFFINE ? 3u : 2u) * index;
         uvec4 a = myr_rows[row], b = myr_rows[row + 1u];
-        uvec2 low_bits = b.xy;
+        scale = a.xyz;
         stored.color = a.w;
         stored.turn = b;
-        myr_take_scale(stored, uintBitsToFloat(a.xyz));
-        if (format == MYR_AFFINE) {
-            uvec4 c = myr_rows[row + 2u];
-            low_bits = uvec2(b.w, c.w);
-            stored.columns = mat3(uintBitsToFloat(a.xyz), uintBitsToFloat(b.xyz), uintBitsToFloat(c.xyz));
-            mat3 gram = transpose(stored.columns) * stored.columns;
-            vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
-            stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
-            stored.mirrored = determinant(stored.columns) < 0.0;
-        }
+        if (format == MYR_AFFINE)
+            third = myr_rows[row + 2u];
+        uvec2 low_bits = format == MYR_AFFINE ? uvec2(b.w, third.w) : b.xy;
         if (format != MYR_PLAIN && (tag & MYR_PRECISE) != 0u)
             stored.low = vec3(myr_signed_halves(low_bits.x, low_bits.y)) * MYR_LOW_UNIT * stored.high;
+    }
+    stored.columns = mat3(uintBitsToFloat(scale), uintBitsToFloat(stored.turn.xyz), uintBitsToFloat(third.xyz));
+    myr_take_scale(stored, stored.columns[0]);
+    if (format == MYR_AFFINE) {
+        mat3 gram = transpose(stored.columns) * stored.columns;
+        vec3 sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+        stored.stretch = sqrt(max(sums.x, max(sums.y, sums.z)));
+        stored.mirrored = determinant(stored.columns) < 0.0;
     }
     stored.hidden = (tag & MYR_HIDDEN) != 0u;
     stored.invalid = format == MYR_PLAIN && (tag & MYR_INVALID) != 0u;

@@ -23,13 +23,20 @@ shared uint whole_keys[2u * MYR_WHOLE_PAGES];
 
 uint page; // this lane's
 
+// Takes the lowest key that is not 0 out of a lane's, and says whose it is.
+uint take_key(inout uint keys, out uint number) {
+    uint shift = uint(findLSB(keys)) & 24u, key = keys >> shift & 0xffu;
+    keys ^= key << shift;
+    number = LANE_FIRST + 4u * shift;
+    return key;
+}
+
 void enrol(uint keys) {
-    for (uint word = LANE_FIRST / 32u; keys != 0u; word++, keys >>= 8) {
-        uint key = keys & 0xffu, bin = key % KEY_FADING - 1u;
-        if (key != 0u)
-            atomicOr(members[word][bin], 1u << LANE % 32u);
+    while (keys != 0u) {
+        uint number, key = take_key(keys, number), bin = key % KEY_FADING - 1u;
+        atomicOr(members[number / 32u][bin], 1u << LANE % 32u);
         if (has(MYR_SET_FADES) && key >= KEY_FADING)
-            atomicOr(members[word][bin + bins_per_lod()], 1u << LANE % 32u);
+            atomicOr(members[number / 32u][bin + bins_per_lod()], 1u << LANE % 32u);
     }
 }
 
@@ -42,14 +49,14 @@ void read_sums() {
         level = next_level(level);
     }
     bool top = level.size <= MYR_SUM_RADIX;
-    uint own = level.index % MYR_SUM_RADIX, rows = top ? level.size : own, before = 0u, total = 0u;
+    uint own = level.index % MYR_SUM_RADIX, last = top ? level.size - 1u : own, before = 0u, total = 0u;
     uint first = level.start + (level.index - own) * MYR_BINS + BIN;
     uint counts[MYR_SUM_RADIX]; // all are asked for before any is used
     for (uint row = 0u; row < MYR_SUM_RADIX; row++)
-        counts[row] = row < rows ? tally[first + row * MYR_BINS] : 0u;
+        counts[row] = tally[first + min(row, last) * MYR_BINS];
     for (uint row = 0u; row < MYR_SUM_RADIX; row++) {
         before += row < own ? counts[row] : 0u;
-        total += counts[row];
+        total += row <= last ? counts[row] : 0u;
     }
     atomicAdd(earlier[BIN], before);
     if (top) {
@@ -68,11 +75,17 @@ void find_bin_starts() {
     bin_starts[BIN] = start;
 }
 
+// Two pages at a time, so that their reads overlap.
 void find_quad_starts() {
-    for (uint quad = 0u, start = earlier[BIN]; quad < 2u * job.tested; quad++) {
-        quad_starts[quad][BIN] = start;
-        for (uint k = 0u; k < 4u; k++)
-            start += uint(bitCount(members[4u * quad + k][BIN]));
+    uint start = earlier[BIN];
+    for (uint pages = 0u; pages < job.tested; pages += 2u) {
+        uint first = pages * MYR_HISTORY_WORDS, counts[16];
+        for (uint k = 0u; k < 16u; k++)
+            counts[k] = uint(bitCount(members[first + k][BIN]));
+        for (uint k = 0u; k < 16u; k += 4u) {
+            quad_starts[(first + k) / 4u][BIN] = start;
+            start += counts[k] + counts[k + 1u] + counts[k + 2u] + counts[k + 3u];
+        }
     }
 }
 
@@ -110,12 +123,11 @@ uint write_fading(uint number, uint bin) {
 }
 
 void write_tested(uint keys) {
-    for (uint number = LANE_FIRST; keys != 0u; number += 32u, keys >>= 8) {
-        uint key = keys & 0xffu, bin = key % KEY_FADING - 1u, fade = 0u;
+    while (keys != 0u) {
+        uint number, key = take_key(keys, number), bin = key % KEY_FADING - 1u, fade = 0u;
         if (has(MYR_SET_FADES) && key >= KEY_FADING)
             fade = write_fading(number, bin);
-        if (key != 0u)
-            write_entry(number, bin, fade);
+        write_entry(number, bin, fade);
     }
 }
 

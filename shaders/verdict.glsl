@@ -5,11 +5,6 @@
 #include "occlusion.glsl"
 #endif
 
-float height_over(uint plane, vec3 position) {
-    vec4 p = VIEW.planes[plane];
-    return p.z * position.z + (p.y * position.y + (p.x * position.x + p.w));
-}
-
 float sum_of_sizes(vec3 v) {
     return abs(v.x) + abs(v.y) + abs(v.z);
 }
@@ -34,7 +29,7 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
         uint plane = uint(findLSB(planes));
         vec3 local = VIEW.planes[plane].xyz * basis;
         float reach = min(dot(abs(local), half_size), length(local) * radius);
-        lowest = min(lowest, height_over(plane, center) + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
+        lowest = min(lowest, dot(VIEW.planes[plane], vec4(center, 1.0)) + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
     }
     bool inside = lowest + SET.margin >= 0.0;
 #ifdef LATE
@@ -66,7 +61,7 @@ uint key_of(uint page, uint index, uint planes) {
     float away = distance_between(position, VIEW.lod_eye);
     precise float least_size = VIEW.least_size * ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u ? 1.0 : away);
     precise float size = stretch * SET.lod_radius;
-    if (stored.invalid && VIEW.tally != ~0u && (pass.late != 0u) == has(MYR_SEGMENT_OCCLUSION))
+    if (stored.invalid && VIEW.tally != ~0u && pass.late == (has(MYR_SEGMENT_OCCLUSION) ? 1u : 0u))
         atomicAdd(tally[VIEW.tally + MYR_TALLY_INVALID], 1u);
     bool kept = !any(bvec4(stored.hidden, stored.invalid, away > SET.draw_distance, size < least_size));
 
