@@ -165,7 +165,8 @@ uint first_keys() {
     if (job.tested > 0u) {
         page_numbers[LANE_PAGE] = page;
 #ifdef LATE
-        if (!is_format(MYR_PLAIN) && page_occluded())
+        // Small jobs mean idle lanes, and then this would only delay the instances' own tests.
+        if (job.tested == MYR_TESTED_PAGES && !is_format(MYR_PLAIN) && page_occluded())
             return 0u;
 #endif
         return sieve();

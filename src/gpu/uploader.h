@@ -43,11 +43,13 @@ static inline void myr_stage_patch(myr_uploader *uploader, size_t offset, const 
     memcpy(uploader->words + source, data, size);
 }
 
-/* One row is by far the commonest, and needs no call. */
+/* One or two rows are by far the commonest, and need no call. */
 static inline void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset,
                               const void *data, size_t size) {
     if (size == 16 && target == uploader->target)
         myr_stage_patch(uploader, offset, data, 16);
+    else if (size == 32 && target == uploader->target)
+        myr_stage_patch(uploader, offset, data, 32);
     else
         myr_upload_any(uploader, target, offset, data, size);
 }

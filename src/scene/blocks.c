@@ -165,13 +165,17 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
 /* Short loops keep many fetches in flight. */
 static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
                            const myr_store *store, const myr_touch *touches, size_t count) {
-    const myr_page *pages[TOUCHES_AT_ONCE];
+    myr_page *pages[TOUCHES_AT_ONCE];
     for (size_t i = 0; i < count; i++)
         MYR_PREFETCH(pages[i] = store->pages.items[touches[i].page]);
-    for (size_t i = 0; i < count; i++)
-        if (pages[i])
-            MYR_PREFETCH(
-                (const void *)((uintptr_t)pages[i]->places + (uintptr_t)ROW * touches[i].first));
+    for (size_t i = 0; i < count; i++) {
+        if (!pages[i] || touches[i].first >= pages[i]->count)
+            continue;
+        const myr_record record = myr_record_at(&store->layout, pages[i], touches[i].first);
+        MYR_PREFETCH(record.place);
+        if (touches[i].columns & 1u << MYR_COLUMN_DETAILS)
+            MYR_PREFETCH(record.details);
+    }
     for (size_t i = 0; i < count; i++)
         if (is_filled_in(pages[i], block))
             upload_touch(uploader, buffer, &store->layout, pages[i], touches[i]);

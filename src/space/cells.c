@@ -54,8 +54,14 @@ void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place) {
     cell->pages[place] = page;
     cell->headers[place] = (uint16_t)page->residence.headers.first;
     cell->counts[place] = (uint16_t)page->count;
-    cell->blocks[place] = page->residence.block;
+    if (cell->blocks[place] != page->residence.block || cell->block != page->residence.block) {
+        cell->block = cell->blocks[place] = page->residence.block;
+        cell->split = false;
+        for (uint32_t p = 0; p < cell->page_count; p++)
+            cell->split |= cell->blocks[p] != cell->block;
+    }
     cell->irregular = (cell->irregular & ~(1u << place)) | (uint32_t)page->irregular << place;
+    cell->for_strays = (cell->for_strays & ~(1u << place)) | (uint32_t)page->strays << place;
     myr_box_row_put(&cell->boxes, place, &page->box);
 }
 
@@ -65,9 +71,8 @@ bool myr_page_may_keep(const myr_store *store, const myr_page *page, const doubl
     return myr_box_holds(home, position) && myr_cell_reaches(store, page->cell, position);
 }
 
-void myr_page_include(myr_store *store, myr_site site) {
+void myr_page_include(myr_store *store, myr_page *page, myr_site site) {
     const myr_record record = myr_record_of(&store->layout, site);
-    myr_page *page = site.page;
     double position[3];
     bool mirrored = false;
     myr_record_position(record, position);

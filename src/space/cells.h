@@ -7,6 +7,9 @@
 #define MYR_CELL_SIZE 4096u /* instances, when newly sorted */
 #define MYR_LEAST_BULK 64u  /* fewer new instances than this are not worth a sort */
 
+/* How far beyond a page's box an instance may wander and stay, as a share of its longest side. */
+#define MYR_HOME_SLACK 0.08f
+
 /* An item's ref is a slot, or a journal entry with this bit. */
 #define MYR_IN_JOURNAL 0x80000000u
 
@@ -17,8 +20,9 @@ void myr_pages_retire(myr_store *store, myr_page *page);
 /* Whether an instance of a cell's page may move to the position and stay in it. */
 bool myr_page_may_keep(const myr_store *store, const myr_page *page, const double position[3]);
 
-/* Widens the bounds and flags of a cell's page, and the tree's, for a record in it. */
-void myr_page_include(myr_store *store, myr_site site);
+/* Widens the bounds and flags of a cell's page, and the tree's, for a record that is in it or
+ * is being copied to it. */
+void myr_page_include(myr_store *store, myr_page *page, myr_site site);
 
 /* Also to be called again when the page's bounds, flags or residence have changed. */
 void myr_cell_attach(myr_cell *cell, myr_page *page, uint32_t place);

@@ -1,5 +1,6 @@
 /* Moves the journal into the cells, at a cost that follows the size of the journal. */
 #include "space/cells.h"
+#include "space/homes.h"
 
 enum {
     FIRST_STRAY_CAPACITY = 16,
@@ -38,7 +39,7 @@ static void set_count(myr_store *store, myr_page *page, uint32_t count) {
 static inline void write_record(myr_store *store, myr_record to, myr_record from) {
     myr_record_copy(to, from);
     touch(store, to);
-    myr_page_include(store, (myr_site){to.page, to.index});
+    myr_page_include(store, to.page, (myr_site){from.page, from.index});
 }
 
 /* The page's last instance fills the gap. */
@@ -91,6 +92,7 @@ static void look_ahead(const myr_store *store, uint32_t entry) {
     if (ahead[0]->pending && ahead[0]->slot != MYR_NONE) {
         myr_page *page = store->pages.items[ahead[0]->slot >> MYR_PAGE_BITS];
         myr_record_prefetch(myr_record_at(&store->layout, page, page->count - 1));
+        myr_record_prefetch(myr_store_slot(store, ahead[0]->slot));
     }
 }
 
@@ -125,56 +127,6 @@ static homeless take_out_leavers(const myr_env *env, myr_store *store) {
         }
     }
     return rest;
-}
-
-typedef struct nearest {
-    const double *position;
-    myr_cell *cell;
-    double squared;
-} nearest;
-
-static void find_nearest(const myr_store *store, const myr_node *node, double squared,
-                         nearest *best) {
-    if (squared >= best->squared)
-        return;
-    if (node->leaf) {
-        if (myr_cell_reaches(store, node->leaf, best->position))
-            *best = (nearest){best->position, node->leaf, squared};
-        return;
-    }
-    const myr_node *pair[2];
-    double gaps[2];
-    for (int c = 0; c < 2; c++) {
-        pair[c] = &store->tree.nodes.items[node->children[c]];
-        gaps[c] = myr_box_nearest_squared(&pair[c]->box, best->position);
-    }
-    const int first = gaps[1] < gaps[0];
-    find_nearest(store, pair[first], gaps[first], best);
-    find_nearest(store, pair[!first], gaps[!first], best);
-}
-
-static myr_cell *nearest_cell(const myr_store *store, const double position[3]) {
-    const double window = UINT16_MAX * store->layout.step;
-    nearest best = {position, NULL,
-                    store->layout.format == MYR_FORMAT_COMPACT ? 3 * window * window : INFINITY};
-    if (store->tree.root != MYR_NONE)
-        find_nearest(store, &store->tree.nodes.items[store->tree.root], 0, &best);
-    return best.cell;
-}
-
-/* A page that is home to the position and has room; or else a page of strays that can have. */
-static myr_page *choose_page(const myr_cell *cell, const double position[3]) {
-    myr_page *strays = NULL;
-    for (uint32_t p = 0; p < cell->page_count; p++) {
-        if (cell->counts[p] == MYR_PAGE_SIZE)
-            continue;
-        myr_page *page = cell->pages[p];
-        if (page->strays)
-            strays = page;
-        else if (page->count < page->capacity && myr_box_holds(&page->home, position))
-            return page;
-    }
-    return strays;
 }
 
 /* Gives the cell a new page of strays, or a larger one in place of `full`. */
@@ -212,13 +164,14 @@ static myr_result start_cell(myr_env *env, myr_store *store, const double positi
     return MYR_OK;
 }
 
-static myr_result find_room(myr_env *env, myr_store *store, const double position[3],
+/* `node` is a guess at the leaf. */
+static myr_result find_room(myr_env *env, myr_store *store, const double position[3], uint32_t node,
                             myr_page **page) {
     for (;;) {
-        myr_cell *cell = nearest_cell(store, position);
+        myr_cell *cell = myr_choose_cell(store, position, node);
         if (!cell)
             return start_cell(env, store, position, page);
-        *page = choose_page(cell, position);
+        *page = myr_choose_page(cell, position);
         if (*page && (*page)->count < (*page)->capacity)
             return MYR_OK;
         if (*page || cell->page_count < MYR_CELL_PAGES)
@@ -227,22 +180,31 @@ static myr_result find_room(myr_env *env, myr_store *store, const double positio
     }
 }
 
-static myr_result place_singly(myr_env *env, myr_store *store) {
-    for (uint32_t entry = 0; entry < store->journal->count; entry++) {
-        if (!myr_store_entry_waits(store, entry))
-            continue;
-        const myr_record waiting = myr_store_entry(store, entry);
-        double position[3];
+static myr_result settle(myr_env *env, myr_store *store, const myr_arrivals *some) {
+    for (size_t i = 0; i < some->count; i++) {
+        const myr_record waiting = myr_store_entry(store, some->entries[i]);
         myr_page *page = NULL;
-        myr_record_position(waiting, position);
         MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, 1));
-        MYR_TRY(find_room(env, store, position, &page));
+        MYR_TRY(find_room(env, store, some->positions[i], some->nodes[i], &page));
         myr_identity *identity = &store->ids.items[myr_record_id(waiting)];
         identity->slot = page->number << MYR_PAGE_BITS | page->count;
         identity->pending = 0;
         write_record(store, myr_record_at(&store->layout, page, page->count), waiting);
         page->cell->strays += page->strays;
         set_count(store, page, page->count + 1);
+    }
+    return MYR_OK;
+}
+
+static myr_result place_singly(myr_env *env, myr_store *store) {
+    myr_arrivals some;
+    for (uint32_t entry = 0; entry < store->journal->count;) {
+        for (some.count = 0; some.count < MYR_ARRIVALS && entry < store->journal->count; entry++) {
+            some.entries[some.count] = entry;
+            some.count += myr_store_entry_waits(store, entry);
+        }
+        myr_guess_homes(store, &some);
+        MYR_TRY(settle(env, store, &some));
     }
     return MYR_OK;
 }

@@ -148,8 +148,10 @@ static myr_result apply(myr_env *env, myr_store *store, size_t count, const edit
             update_records(store, change, &open.pack);
         for (size_t i = 0; !change->input && i < open.pack.count; i++)
             myr_record_hide(myr_record_of(&store->layout, open.pack.sites[i]), change->hidden);
-        for (size_t i = 0; i < open.widening_count; i++)
-            myr_page_include(store, open.pack.sites[open.widening[i]]);
+        for (size_t i = 0; i < open.widening_count; i++) {
+            const myr_site site = open.pack.sites[open.widening[i]];
+            myr_page_include(store, site.page, site);
+        }
     }
     return MYR_OK;
 }

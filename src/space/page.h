@@ -63,8 +63,12 @@ typedef struct myr_page {
 typedef struct myr_cell {
     uint32_t page_count, count;
     uint32_t irregular; /* a bit for each page */
-    uint16_t headers[MYR_CELL_PAGES], counts[MYR_CELL_PAGES], blocks[MYR_CELL_PAGES];
+    uint16_t block;     /* of all its pages, unless they are `split` among several */
+    bool split;
+    uint16_t headers[MYR_CELL_PAGES], counts[MYR_CELL_PAGES];
     myr_box_row boxes;
+    uint16_t blocks[MYR_CELL_PAGES];
+    uint32_t for_strays; /* a bit for each page */
     myr_page *pages[MYR_CELL_PAGES];
     int32_t window[3]; /* compact positions are 16-bit steps from here, in 256s of steps */
     uint32_t node, capacity, strays;

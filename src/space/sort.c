@@ -6,9 +6,6 @@
 
 enum { LOOK_AHEAD = 24 };
 
-/* How far beyond a page's box an instance may wander and stay, as a share of its longest side. */
-#define HOME_SLACK 0.08f
-
 /* Items that lie together. Their positions are floats, so they are taken from an origin among them,
  * afresh whenever that has become far for their size. */
 typedef struct heap {
@@ -133,12 +130,20 @@ static void bound_page(builder *restrict job, myr_page *restrict page) {
     page->box.stretch = most_stretch;
     page->irregular = any_mirrored || any_hidden;
     job->mirrored |= any_mirrored;
-    float slack = 0;
-    for (int k = 0; k < 3; k++)
-        slack = MYR_MAX(slack, (page->box.max[k] - page->box.min[k]) * HOME_SLACK);
-    for (int k = 0; k < 3; k++) {
-        page->home.min[k] = page->box.min[k] - slack;
-        page->home.max[k] = page->box.max[k] + slack;
+}
+
+/* Homes reach less far out of the cell, or cells would spread into each other with each sort. */
+static void give_homes(const myr_cell *cell) {
+    const myr_box all = myr_cell_box(cell);
+    for (uint32_t p = 0; p < cell->page_count; p++) {
+        myr_page *page = cell->pages[p];
+        float slack = 0;
+        for (int k = 0; k < 3; k++)
+            slack = MYR_MAX(slack, (page->box.max[k] - page->box.min[k]) * MYR_HOME_SLACK);
+        for (int k = 0; k < 3; k++) {
+            page->home.min[k] = MYR_MAX(page->box.min[k] - slack, all.min[k] - slack / 4);
+            page->home.max[k] = MYR_MIN(page->box.max[k] + slack, all.max[k] + slack / 4);
+        }
     }
 }
 
@@ -164,6 +169,7 @@ static myr_result fill_cell(builder *job, myr_cell *cell, const heap *some) {
         myr_cell_attach(cell, page, cell->page_count++);
         job->page_count++;
     }
+    give_homes(cell);
     return MYR_OK;
 }
 

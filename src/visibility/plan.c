@@ -93,10 +93,9 @@ static myr_result list_cell(planner *plan, const myr_node *node, uint32_t crosse
     uint32_t whole = left & ~verdicts.crossing & ~cell->irregular;
     whole = whole && may_merge(plan, &node->box) ? whole : 0;
     while (left) {
-        const uint32_t block = cell->blocks[myr_lowest_bit(left)];
+        const uint32_t block = cell->split ? cell->blocks[myr_lowest_bit(left)] : cell->block;
         uint32_t here = left;
-        for (uint32_t p = 0; plan->lister.context->open_waves.count > 1 && p < cell->page_count;
-             p++)
+        for (uint32_t p = 0; cell->split && p < cell->page_count; p++)
             here &= ~((uint32_t)(cell->blocks[p] != block) << p);
         MYR_TRY(list_pages(plan, block, cell, here & ~whole, here & whole));
         left &= ~here;
@@ -111,7 +110,7 @@ static myr_result list_oldest(planner *plan) {
 
 /* Cells lie scattered in memory, so each waits its turn while it is fetched. */
 static myr_result queue_cell(planner *plan, const myr_node *node, uint32_t crossed) {
-    const size_t needed = crossed ? offsetof(myr_cell, pages) : offsetof(myr_cell, boxes);
+    const size_t needed = crossed ? offsetof(myr_cell, blocks) : offsetof(myr_cell, counts);
     for (size_t at = 0; at < needed + MYR_CACHE_LINE - 1; at += MYR_CACHE_LINE)
         MYR_PREFETCH((const char *)node->leaf + at);
     plan->queue[plan->queued++ % QUEUED_CELLS] = (queued_cell){node, crossed};

@@ -2,6 +2,7 @@
 
 enum {
     LEAST_JOBS = 8192,
+    SPREAD_JOBS = 384, /* about what a large GPU runs at once */
     MOST_JOBS = (1 << (32 - MYR_JOB_SEGMENT_SHIFT)) - 1,
     CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 2,
     CELL_ENTRIES = 2 * MYR_CELL_PAGES * MYR_PAGE_SIZE, /* if all of them fade */
@@ -9,8 +10,6 @@ enum {
     LARGEST_ALLOWANCE = 64,
     USUAL_PARTS = 16,
 };
-
-size_t SPREAD_JOBS = 384;
 
 myr_result myr_waves_begin(myr_context *context) {
     const size_t blocks = context->scene.blocks.list.count;
