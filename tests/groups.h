@@ -11,6 +11,7 @@
     GROUP(host)                                                                                    \
     GROUP(occlusion)                                                                               \
     GROUP(lod)                                                                                     \
+    GROUP(sharing)                                                                                 \
     GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness) GROUP(scatter) GROUP(grass)
 
 #define DECLARE_GROUP(name) int test_##name(void);

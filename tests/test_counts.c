@@ -204,6 +204,64 @@ TEST(calls_do_not_grow_with_sets_models_parts_or_views) {
     assert_int_equal(capture((myr_draw_desc){rig.view, 2}), 0);
 }
 
+/* Sets are first tested in rows, which must follow each set as it moves, grows and goes. */
+TEST(many_small_sets_are_each_culled_by_their_own_bounds) {
+    enum { SETS = 100 };
+    const myr_model model = marker_model(unit_box);
+    myr_set sets[SETS];
+    myr_instance instances[SETS];
+    eye from = standard_eye();
+    glm_ortho(-15, 15, -1, 1, -1, 1, from.projection);
+    for (int i = 0; i < SETS; i++) {
+        sets[i] = set_of(model, (myr_format)(i % 3));
+        instances[i] = add_at(sets[i], 10 * (float)i, 0, 0);
+    }
+    for (int i = 1; i < SETS - 1; i += 7) {
+        from.view[3][0] = -10 * (float)i;
+        assert_int_equal(see(&from), 3);
+        render(&from, NULL);
+        assert_int_equal(counters_of(rig.view).tested, 3);
+    }
+    from.view[3][0] = -500;
+    move_to(sets[3], instances[3], 500, 0, 0);
+    OK(myr_set_configure(rig.myr, sets[47], &(myr_set_options){.margin = 15}));
+    OK(myr_set_update(rig.myr, sets[99], NULL,
+                      &(myr_instances){1, .uniform_scales = {&(float){960}}}));
+    OK(myr_set_parent(rig.myr, sets[20],
+                      (double[16]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 300, 0, 0, 1}, false));
+    assert_int_equal(see(&from), 7);
+    OK(myr_set_destroy(rig.myr, sets[50]));
+    OK(myr_set_show(rig.myr, sets[49], false));
+    assert_int_equal(see(&from), 5);
+}
+
+TEST(each_of_many_materials_draws_its_own) {
+    enum { MODELS = 60 };
+    myr_model models[MODELS];
+    myr_set sets[MODELS];
+    const eye from = standard_eye();
+    for (uint32_t round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < MODELS; i += 1 + round) {
+            myr_model_desc desc = marker_desc(&unit_box);
+            desc.material = i * 7 % MODELS / 2 * 15; /* two to each, and many to a bucket */
+            OK(myr_model_create(rig.myr, &desc, &models[i]));
+            sets[i] = set_of(models[i], MYR_FORMAT_FULL);
+            add_at(sets[i], (float)desc.material / 16, 0, -50);
+        }
+        assert_int_equal(see(&from), MODELS);
+        for (uint32_t material = 0; material < MODELS / 2 * 15; material += 5) {
+            assert_int_equal(capture((myr_draw_desc){rig.view, material}), material % 15 ? 0 : 2);
+            for (size_t s = 0; s < rig.seen_count; s++)
+                assert_near(rig.seen[s].position[0] * 16, material, 0);
+        }
+        for (uint32_t i = 0; i < MODELS; i += 2) {
+            OK(myr_set_destroy(rig.myr, sets[i]));
+            OK(myr_model_destroy(rig.myr, models[i]));
+        }
+        assert_int_equal(see(&from), MODELS / 2);
+    }
+}
+
 /* A buffer that grows with room to spare is copied whole, and then written where the copy was. */
 TEST(geometry_survives_its_buffer_growing) {
     const eye from = standard_eye();
@@ -287,6 +345,8 @@ int test_counts(void) {
         RIGGED(an_instance_moves_into_view),
         RIGGED(ten_thousand_kilometres_out),
         RIGGED(calls_do_not_grow_with_sets_models_parts_or_views),
+        RIGGED(many_small_sets_are_each_culled_by_their_own_bounds),
+        RIGGED(each_of_many_materials_draws_its_own),
         RIGGED(geometry_survives_its_buffer_growing),
         RIGGED(more_views_than_one_dispatch_takes),
         RIGGED(a_steady_frame_allocates_and_reads_nothing),

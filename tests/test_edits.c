@@ -21,6 +21,30 @@ TEST(random_edits_match_a_plain_array) {
     }
 }
 
+/* Near moves are made in place and far ones in the journal, so the two must keep their order. */
+TEST(the_last_of_several_moves_in_a_call_holds) {
+    thing *things = random_things(&(rng){4}, 9000, 40);
+    eye from = standard_eye();
+    glm_ortho(-600, 600, -600, 600, -600, 600, from.projection);
+    for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format++) {
+        const myr_set set = set_of(marker_model(unit_box), format);
+        add_things(set, things, 9000);
+        for (uint32_t id = 0; id < 8; id++) {
+            myr_instance handles[3];
+            vec3 places[3];
+            for (uint32_t k = 0; k < 3; k++) {
+                OK(myr_set_handle(rig.myr, set, id, &handles[k]));
+                glm_vec3_adds(things[id].position, id >> k & 1u ? 500 : 0.1f * (float)k, places[k]);
+            }
+            OK(myr_set_update(rig.myr, set, handles, &(myr_instances){3, {places}}));
+            assert_int_equal(see(&from), 9000);
+            assert_near(sighting_of(id)->position[0], places[2][0], 0.01);
+        }
+        OK(myr_set_destroy(rig.myr, set));
+    }
+    free(things);
+}
+
 TEST(an_edit_in_mid_frame_waits_for_the_next) {
     const eye from = standard_eye();
     const myr_camera camera = camera_of(&from);
@@ -94,6 +118,7 @@ TEST(a_small_edit_uploads_little) {
         myr_instance instance;
         add_things(set, things, 100000);
         assert_true(counters_now().uploaded_bytes > 1000000);
+        assert_int_equal(counters_now().instances, 100000 * (format + 1));
         OK(myr_set_handle(rig.myr, set, 777, &instance));
         move_to(set, instance, 50, 50, 50);
         assert_in_range(counters_now().uploaded_bytes, 16, 2000);
@@ -138,6 +163,44 @@ TEST(cells_stay_tight_and_memory_bounded_through_churn) {
     for (int frame = 0; frame < 20; frame++)
         counters_now();
     assert_true(counters_now().cells <= 2);
+}
+
+/* The cells' areas, against that of the square that they share. */
+static float overlap_of(myr_set set, float half) {
+    myr_bounds cells[64];
+    size_t count = 0;
+    float area = 0;
+    OK(myr_set_cells(rig.myr, set, cells, COUNT_OF(cells), &count));
+    assert_in_range(count, 1, COUNT_OF(cells));
+    for (const myr_bounds *cell = cells; cell < cells + count; cell++)
+        area += (cell->max[0] - cell->min[0]) * (cell->max[2] - cell->min[2]);
+    return area / (4 * half * half);
+}
+
+TEST(cells_do_not_spread_into_each_other) {
+    enum { COUNT = 32768, MOVED = 4096 };
+    const float half = 1000;
+    rng random = {5};
+    const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
+    thing *things = random_things(&random, COUNT, half);
+    myr_instance *handles = allocate(COUNT, sizeof *handles);
+    for (int i = 0; i < COUNT; i++)
+        things[i].position[1] = 0;
+    const myr_instances all = things_as_instances(things, COUNT);
+    OK(myr_set_add(rig.myr, set, &all, handles));
+    for (int frame = 0; frame < 600; frame++) {
+        const int first = frame * MOVED % COUNT;
+        for (int i = 2 * first; i < 2 * (first + MOVED); i++) {
+            float *value = &things[i / 2].position[i % 2 ? 2 : 0];
+            *value = remainderf(*value + random_between(&random, -100, 100), 2 * half);
+        }
+        OK(myr_set_update(rig.myr, set, handles + first,
+                          &(myr_instances){MOVED, {things[first].position, sizeof *things}}));
+        OK(myr_frame_begin(rig.myr, NULL));
+    }
+    assert_true(overlap_of(set, half) < 1.3f);
+    free(handles);
+    free(things);
 }
 
 TEST(adding_one_at_a_time_along_a_line_stays_tight) {
@@ -209,10 +272,12 @@ TEST(a_batch_from_another_allocator_is_refused) {
 int test_edits(void) {
     const struct CMUnitTest edits[] = {
         RIGGED(random_edits_match_a_plain_array),
+        RIGGED(the_last_of_several_moves_in_a_call_holds),
         RIGGED(an_edit_in_mid_frame_waits_for_the_next),
         RIGGED(each_frame_in_flight_draws_its_own_edits),
         RIGGED(a_small_edit_uploads_little),
         RIGGED(cells_stay_tight_and_memory_bounded_through_churn),
+        RIGGED(cells_do_not_spread_into_each_other),
         RIGGED(adding_one_at_a_time_along_a_line_stays_tight),
         RIGGED(a_model_changes_under_its_instances),
         RIGGED(a_worker_prepares_a_batch_with_no_gl),

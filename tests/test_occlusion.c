@@ -237,12 +237,12 @@ static eye random_target_and_eye(rng *random) {
     return from;
 }
 
-TEST(camera_paths_change_no_depth_bit) {
+static void follow_camera_paths(uint64_t first_seed, uint64_t seeds, size_t most) {
     uint64_t dropped = 0;
-    for (uint64_t seed = 200; seed < 230; seed++) {
+    for (uint64_t seed = first_seed; seed < first_seed + seeds; seed++) {
         rng random = {seed};
         random_set sets[RANDOM_SETS];
-        make_random_sets(&random, false, 1200, sets);
+        make_random_sets(&random, false, most, sets);
         eye from = random_target_and_eye(&random);
         for (int frame = 0; frame < 5; frame++) {
             mat4 step;
@@ -260,6 +260,16 @@ TEST(camera_paths_change_no_depth_bit) {
             OK(myr_set_destroy(rig.myr, sets[s].set));
     }
     assert_true(dropped > 1000);
+}
+
+TEST(camera_paths_change_no_depth_bit) {
+    follow_camera_paths(200, 30, 1200);
+}
+
+/* Only in a large cull is a page tested before its instances. */
+TEST(hidden_pages_change_no_depth_bit) {
+    add_idle_pages(384);
+    follow_camera_paths(300, 5, 8000);
 }
 
 TEST(two_occluding_views_in_one_call) {
@@ -291,6 +301,7 @@ int test_occlusion(void) {
         RIGGED(most_of_a_crowd_is_dropped),
         RIGGED(a_depth_pre_pass_with_two_materials),
         RIGGED(camera_paths_change_no_depth_bit),
+        RIGGED(hidden_pages_change_no_depth_bit),
         RIGGED(two_occluding_views_in_one_call),
     };
     return cmocka_run_group_tests(occlusion, NULL, NULL);

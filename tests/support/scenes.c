@@ -122,3 +122,9 @@ eye random_eye(rng *random) {
     aim_randomly(random, &from);
     return from;
 }
+
+void add_idle_pages(uint32_t pages) {
+    OK(myr_set_create(rig.myr,
+                      &(myr_set_desc){marker_model(unit_box), {.gpu_capacity = 256 * pages}},
+                      &(myr_set){0}));
+}

@@ -17,6 +17,10 @@ enum { RANDOM_SETS = 4 };
 /* One set in each format. With `markers`, each instance is one triangle inside larger bounds. */
 void make_random_sets(rng *random, bool markers, size_t most, random_set sets[RANDOM_SETS]);
 
+/* Adds pages that draw nothing. From about 384 in a cull, the pages of later sets share work
+ * groups. */
+void add_idle_pages(uint32_t pages);
+
 /* Its projection, handedness and depth convention are random too. */
 eye random_eye(rng *random);
 void aim_randomly(rng *random, eye *from);

@@ -12,7 +12,7 @@ typedef struct spy_state {
 
     /* The allocation, CPU or GL, at which this reaches 0 fails. Negative: none does. */
     long fail_after;
-    long allocations, live_blocks;
+    _Atomic long allocations, live_blocks; /* jobs allocate too */
     long dispatches, multi_draws, uploads, read_backs, waits;
     const char *violation; /* the first rule that was broken */
 } spy_state;
