@@ -8,11 +8,10 @@
 // early phase draws it.
 layout(std430, binding = MYR_BIND_HISTORY) buffer History { uint history[]; };
 
-// An entry in the queue has, above the instance's number: this flag, its bucket, and a bit for each
-// plane that it may cross.
+// An entry in the queue has these above the instance's number, and then its bucket.
 #define MARKED 0x400u
-#define BUCKET_SHIFT 11u
-#define PLANES_SHIFT 17u
+#define CROSSING 0x800u
+#define BUCKET_SHIFT 12u
 
 #define SIEVED_PLANES 6u // any more are left to the exact test
 
@@ -94,14 +93,17 @@ bool page_occluded() {
 }
 #endif
 
-// How far a pivot is inside each of the first planes. Unused planes keep everything.
-float[SIEVED_PLANES] heights_of(vec3 position, float radius) {
-    float heights[SIEVED_PLANES], size = sum_of_sizes(position) + 3.0 * radius;
+// How far a pivot is inside the nearest plane, or the draw distance. Unused planes keep everything.
+float clearance(vec3 position, float radius, float draw_distance) {
+    float lowest = 3e38, size = sum_of_sizes(position) + 3.0 * radius;
+    if (draw_distance < 3e38)
+        lowest = draw_distance - distance(position, VIEW.lod_eye);
     for (uint plane = 0u; plane < SIEVED_PLANES; plane++) {
         vec4 p = VIEW.planes[plane];
-        heights[plane] = p.x * position.x + p.y * position.y + p.z * position.z + VIEW.most_slacks[plane / 4u][plane % 4u] * size + p.w;
+        float slack = VIEW.most_slacks[plane / 4u][plane % 4u];
+        lowest = min(lowest, p.x * position.x + p.y * position.y + p.z * position.z + slack * size + p.w);
     }
-    return heights;
+    return lowest;
 }
 
 uint instances_in_page() {
@@ -115,7 +117,7 @@ uint sieve() {
     uint index = LANE_FIRST % MYR_PAGE_SIZE, end = min(instances_in_page(), index + (1u << STRETCH_BITS)), word = 0u;
     uvec4 next = myr_rows[header.places + (index < end ? index : 0u)];
     bool compact = is_format(MYR_COMPACT), plain = is_format(MYR_PLAIN);
-    bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && VIEW.plane_count <= SIEVED_PLANES && header.irregular == 0u;
+    bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && header.irregular == 0u;
     float step = SET.step, draw_distance = SET.draw_distance, reach = SET.reach * SPACE.stretch;
     uvec3 window = uvec3(header.window) << MYR_WINDOW_BITS;
     vec3 offset = vec3(header.window) * (float(1u << MYR_WINDOW_BITS) * step) - SPACE.anchor_high;
@@ -134,26 +136,21 @@ uint sieve() {
         float radius = stretch * reach + (sum_of_sizes(position) * slope + margin);
         if (has(MYR_SET_PARENT))
             position = SET.space.basis * position;
-        float heights[SIEVED_PLANES] = heights_of(position, radius), lowest = 3e38;
-        if (draw_distance < 3e38)
-            lowest = draw_distance - distance(position, VIEW.lod_eye);
-        for (uint plane = 0u; plane < SIEVED_PLANES; plane++)
-            lowest = min(lowest, heights[plane]);
+        float lowest = clearance(position, radius, draw_distance);
         uint bucket = bucket_at(position);
 
         // An invalid record may hold anything, and is queued to be counted.
+        bool inside = lowest > radius && VIEW.plane_count <= SIEVED_PLANES;
         bool outside = tag >= MYR_HIDDEN || lowest < -radius && tag < MYR_INVALID;
 #ifndef LATE
         outside = outside || has(MYR_SEGMENT_OCCLUSION) && !marked;
 #endif
-        if (lowest > radius && decides && tag < MYR_MIRRORED) {
+        if (inside && decides && tag < MYR_MIRRORED) {
             atomicAdd(counts[bucket], 1u);
             word |= bucket + 1u << shift;
         } else if (!outside) {
-            uint planes = 0u;
-            for (uint plane = 0u; plane < SIEVED_PLANES; plane++)
-                planes |= heights[plane] > radius ? 0u : 1u << plane;
-            queue[atomicAdd(queued, 1u)] = planes << PLANES_SHIFT | bucket << BUCKET_SHIFT | (marked ? MARKED : 0u) | LANE_PAGE << MYR_PAGE_BITS | index;
+            uint flags = (inside ? 0u : CROSSING) | (marked ? MARKED : 0u);
+            queue[atomicAdd(queued, 1u)] = bucket << BUCKET_SHIFT | flags | LANE_PAGE << MYR_PAGE_BITS | index;
         }
     }
     return word;
@@ -177,15 +174,15 @@ uint first_keys() {
 }
 
 void settle(uint entry) {
-    uint number = entry % MARKED, unsieved = (1u << VIEW.plane_count) - 1u >> SIEVED_PLANES << SIEVED_PLANES;
-    uint key = key_of(page_numbers[number / MYR_PAGE_SIZE], number % MYR_PAGE_SIZE, entry >> PLANES_SHIFT | unsieved);
+    uint number = entry % MARKED;
+    uint key = key_of(page_numbers[number / MYR_PAGE_SIZE], number % MYR_PAGE_SIZE, (entry & CROSSING) != 0u);
     if (has(MYR_SEGMENT_OCCLUSION) && key != 0u)
         atomicOr(visible[number / 32u], 1u << number % 32u);
 #ifdef LATE
     key = (entry & MARKED) != 0u ? 0u : key;
 #endif
     if (key != 0u) {
-        key += (entry >> BUCKET_SHIFT) % MYR_BINS;
+        key += entry >> BUCKET_SHIFT;
         atomicOr(keys[(number >> STRETCH_BITS) * 32u + number % 32u], key << bitfieldExtract(number, 5, int(STRETCH_BITS) - 5) * 8u);
         atomicAdd(counts[key % KEY_FADING - 1u], 1u);
     }

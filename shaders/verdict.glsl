@@ -9,7 +9,7 @@ float sum_of_sizes(vec3 v) {
     return abs(v.x) + abs(v.y) + abs(v.z);
 }
 
-// The model's box and sphere against the planes with a bit in `planes`, and in the late pass the pyramid.
+// The model's box and sphere against the first `planes` planes, and in the late pass the pyramid.
 bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     vec3 center = SET.center, half_size = SET.half_size;
     float radius = SET.radius;
@@ -25,11 +25,14 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     mat3 axes = mat3(basis[0] * half_size.x, basis[1] * half_size.y, basis[2] * half_size.z);
     float size = sum_of_sizes(axes[0]) + sum_of_sizes(axes[1]) + sum_of_sizes(axes[2]) + sum_of_sizes(offset);
     float lowest = 0.0;
-    for (; planes != 0u; planes &= planes - 1u) {
-        uint plane = uint(findLSB(planes));
-        vec3 local = VIEW.planes[plane].xyz * basis;
+    for (uint plane = 0u; plane < planes; plane++) {
+        vec4 p = VIEW.planes[plane];
+        float height = dot(p.xyz, center) + p.w;
+        if (height >= 0.0)
+            continue;
+        vec3 local = p.xyz * basis;
         float reach = min(dot(abs(local), half_size), length(local) * radius);
-        lowest = min(lowest, dot(VIEW.planes[plane], vec4(center, 1.0)) + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
+        lowest = min(lowest, height + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
     }
     bool inside = lowest + SET.margin >= 0.0;
 #ifdef LATE
@@ -53,8 +56,8 @@ uint lod_key(vec3 position, float stretch) {
     return key;
 }
 
-// 0, or the key that it would have in the first bucket. Only `planes` can cut it off.
-uint key_of(uint page, uint index, uint planes) {
+// 0, or the key that it would have in the first bucket. Only if it is `crossing` can a plane cut it off.
+uint key_of(uint page, uint index, bool crossing) {
     MyrStored stored = myr_load(job.flags, job.set, myr_pages[page], index);
     vec3 position = position_of(stored);
     precise float stretch = stored.stretch * SPACE.stretch;
@@ -73,9 +76,9 @@ uint key_of(uint page, uint index, uint planes) {
         growth = myr_growth(job.set, share) * 1.0001;
     }
 #ifndef LATE
-    if (planes != 0u)
+    if (crossing)
 #endif
-        kept = kept && test_shape(basis_of(stored), position, planes, growth);
+        kept = kept && test_shape(basis_of(stored), position, crossing ? VIEW.plane_count : 0u, growth);
     bool mirrored = stored.mirrored && has(MYR_SET_MIRRORS);
     return kept ? 1u + lod_key(position, stretch) + (mirrored ? job.bucket_count : 0u) : 0u;
 }

@@ -3,8 +3,7 @@
 #include "visibility/waves.h"
 
 enum {
-    QUEUED_CELLS = 4,
-
+    QUEUED_CELLS = 8,
     SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
 };
 
@@ -39,29 +38,31 @@ static uint32_t sorting_range(float nearest, float farthest) {
     return last << 24 | MYR_MIN(MYR_MAX(near_bits, last - 2 * SORTED_OCTAVES), last - 1) << 16;
 }
 
+/* Returns how many instances the chosen pages hold. The list has room for a whole cell. */
+static inline uint32_t push_pages(const myr_cell *cell, uint32_t chosen, uint16_t *list,
+                                  size_t *count) {
+    uint16_t *next = list + *count;
+    if (chosen + 1 == 1u << cell->page_count) {
+        memcpy(next, cell->headers, sizeof cell->headers);
+        *count += cell->page_count;
+        return cell->count;
+    }
+    uint32_t instances = 0;
+    for (; chosen; chosen &= chosen - 1) {
+        *next++ = cell->headers[myr_lowest_bit(chosen)];
+        instances += cell->counts[myr_lowest_bit(chosen)];
+    }
+    *count = (size_t)(next - list);
+    return instances;
+}
+
 /* Lists pages of one block: those with a bit in `tested`, and those with one in `whole`. */
 static myr_result list_pages(planner *plan, uint32_t block, const myr_cell *cell, uint32_t tested,
                              uint32_t whole) {
     myr_wave *wave = NULL;
     MYR_TRY(myr_waves_find(&plan->lister, block, &wave));
-    uint16_t *pages = wave->pages.items + wave->pages.count;
-    uint16_t *wholes = wave->wholes.items + wave->wholes.count;
-    uint32_t instances = 0;
-    if (whole + 1 == 1u << cell->page_count) {
-        memcpy(wholes, cell->headers, sizeof cell->headers);
-        wholes += cell->page_count;
-        instances = cell->count;
-    } else {
-        /* No branch here could be predicted. */
-        for (uint32_t p = 0; p < cell->page_count; p++, tested >>= 1, whole >>= 1) {
-            *pages = *wholes = cell->headers[p];
-            pages += tested & 1u;
-            wholes += whole & 1u;
-            instances += cell->counts[p] * ((tested | whole) & 1u);
-        }
-    }
-    wave->pages.count = (size_t)(pages - wave->pages.items);
-    wave->wholes.count = (size_t)(wholes - wave->wholes.items);
+    const uint32_t instances = push_pages(cell, tested, wave->pages.items, &wave->pages.count) +
+                               push_pages(cell, whole, wave->wholes.items, &wave->wholes.count);
     myr_wave_count(&plan->lister, wave, instances);
     plan->tested += instances;
     return MYR_OK;
