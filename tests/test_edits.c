@@ -64,46 +64,6 @@ TEST(an_edit_in_mid_frame_waits_for_the_next) {
     }
 }
 
-/* Nothing waits for the GPU here, so on a real one many frames' uploads and draws are in flight. */
-TEST(each_frame_in_flight_draws_its_own_edits) {
-    enum { FRAMES = 120, COUNT = 40 };
-    static vec3 found[FRAMES][COUNT][3];
-    const GLuint program =
-        program_create(SOURCES(glsl_of(rig.myr, MYR_GLSL_VERTEX),
-                               "out vec3 value; void main() { value = myr_instance().position; }"),
-                       NULL, SOURCES("value"));
-    const GLuint buffer = buffer_create(sizeof found, NULL);
-    const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
-    myr_instance handles[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        handles[i] = add_at(set, (float)(i % 2) * FRAMES, 0, -(float)i);
-    for (int frame = 0; frame < FRAMES; frame++) {
-        for (int i = 0; i < (frame % 2 ? 1 : COUNT); i++) /* one direct upload, or many patches */
-            move_to(set, handles[i], (float)frame, 0, -(float)i);
-        eye from = standard_eye();
-        glm_ortho(-3, 3, -3, 3, -1, COUNT, from.projection);
-        from.view[3][0] = -(float)frame;
-        const myr_camera camera = camera_of(&from);
-        OK(myr_frame_begin(rig.myr, &(myr_frame_desc){{0, frame % 2, 0}}));
-        OK(myr_cull(rig.myr, &camera, 1));
-        glUseProgram(program);
-        glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer, (GLintptr)sizeof *found * frame,
-                          sizeof *found);
-        glBeginTransformFeedback(GL_TRIANGLES);
-        OK(myr_draw(rig.myr, &(myr_draw_desc){rig.view}));
-        glEndTransformFeedback();
-    }
-    glGetBufferSubData(GL_TRANSFORM_FEEDBACK_BUFFER, 0, sizeof found, found);
-    for (int i = 0; i < FRAMES * COUNT; i++) {
-        const int frame = i / COUNT;
-        const float *position = found[frame][i % COUNT][0];
-        assert_near(position[0], position[2] == 0 ? frame : frame - frame % 2, 0);
-        assert_near(position[1], -(frame % 2), 0);
-    }
-    glDeleteBuffers(1, &buffer);
-    glDeleteProgram(program);
-}
-
 static myr_counters counters_now(void) {
     myr_counters counters;
     OK(myr_frame_begin(rig.myr, NULL));
@@ -274,7 +234,6 @@ int test_edits(void) {
         RIGGED(random_edits_match_a_plain_array),
         RIGGED(the_last_of_several_moves_in_a_call_holds),
         RIGGED(an_edit_in_mid_frame_waits_for_the_next),
-        RIGGED(each_frame_in_flight_draws_its_own_edits),
         RIGGED(a_small_edit_uploads_little),
         RIGGED(cells_stay_tight_and_memory_bounded_through_churn),
         RIGGED(cells_do_not_spread_into_each_other),

@@ -106,7 +106,7 @@ void myriad_read_back(const myriad_method *self, scene *world);
 myr_counters myriad_stages(myriad_method *self);
 
 /* measure.c */
-double median(double *values, size_t count);
+double median(double *values, size_t count); /* sorts them */
 void render(const bench *run, const scene *world, method *way, uint64_t frame);
 void wake_gpu(const bench *run);
 double measure_clear(const bench *run);

@@ -64,9 +64,11 @@ static double move_some(live *self, float step) {
         const uint32_t id = (uint32_t)(random_bits(&self->random) % self->world.count);
         float *position = self->world.things[id].position;
         handles[i] = self->handles[id];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
+            const float moved = position[k] + random_between(&self->random, -step, step);
             positions[i][k] = position[k] =
-                remainderf(position[k] + random_between(&self->random, -step, step), 2048);
+                fabsf(moved) > 1024 ? moved - copysignf(2048, moved) : moved;
+        }
     }
     const double start = seconds_now();
     myr_set_update(self->way->myr, self->way->sets[0], handles,
@@ -130,13 +132,14 @@ static double move_all_ms(live *self, method *append) {
 
 /* Each frame a tile comes and an old one goes. Making the batch is a worker's job, and is not
  * timed. */
-static double worst_streaming_ms(live *self, myr_format format) {
+static void report_streaming(live *self, myr_format format) {
+    enum { FILLING = 2 * TILES_KEPT };
     myr_context *myr = self->way->myr;
     const size_t count = self->world.count < TILE ? self->world.count : TILE;
     thing *things = allocate(count, sizeof *things);
     myr_set tiles[TILES_KEPT];
-    double worst = 0;
-    for (size_t frame = 0; frame < 2 * TILES_KEPT + REPEATS; frame++) {
+    double times[FILLING + REPEATS];
+    for (size_t frame = 0; frame < FILLING + REPEATS; frame++) {
         for (size_t i = 0; i < count; i++) {
             things[i] = self->world.things[i];
             glm_vec3_scale(things[i].position, 0.1f, things[i].position);
@@ -152,14 +155,22 @@ static double worst_streaming_ms(live *self, myr_format format) {
         myr_set_create(myr, &(myr_set_desc){model_of(self), .batch = batch},
                        &tiles[frame % TILES_KEPT]);
         myr_frame_begin(myr, NULL);
-        if (frame >= (size_t)2 * TILES_KEPT)
-            worst = fmax(worst, seconds_now() - start);
+        times[frame] = (seconds_now() - start) * 1e3;
         glFinish();
     }
     for (size_t t = 0; t < TILES_KEPT; t++)
         myr_set_destroy(myr, tiles[t]);
     free(things);
-    return worst * 1e3;
+    const bool full = format == MYR_FORMAT_FULL;
+    report_figure(full ? "streaming tiles of 100,000, full: median frame"
+                       : "streaming tiles of 100,000, compact: median frame",
+                  median(times + FILLING, REPEATS), "ms");
+    report_at_most(full ? "full: slowest frame" : "compact: slowest frame",
+                   times[FILLING + REPEATS - 1], "ms", 1);
+    median(times, FILLING);
+    report_at_most(full ? "full: slowest while the buffers first grow"
+                        : "compact: slowest while the buffers first grow",
+                   times[FILLING - 1], "ms", 1);
 }
 
 static void run_moves(const bench *run) {
@@ -172,10 +183,6 @@ static void run_moves(const bench *run) {
     open_live(&self, run, 1, (myriad_options){0});
     report_at_least("bulk add, full", add_rate(&self, MYR_FORMAT_FULL), "M/s", 20);
     report_at_least("bulk add, compact", add_rate(&self, MYR_FORMAT_COMPACT), "M/s", 20);
-    report_at_most("streaming tiles of 100,000, full: worst frame",
-                   worst_streaming_ms(&self, MYR_FORMAT_FULL), "ms", 1);
-    report_at_most("streaming tiles of 100,000, compact: worst frame",
-                   worst_streaming_ms(&self, MYR_FORMAT_COMPACT), "ms", 1);
     const double small = move_ms(&self, 1);
     report_at_most("moving 10,000 by up to 1 unit", small, "ms", 0.5);
     report_figure("moving 10,000 to anywhere", move_ms(&self, 1024), "ms");
@@ -185,6 +192,13 @@ static void run_moves(const bench *run) {
     report_at_most("ray query, in ten times as many", ray_us(&self), "us", 50);
     report_at_most("moving 10,000, in ten times as many, against in one", move_ms(&self, 1) / small,
                    "x", 2);
+    close_live(&self);
+}
+
+static void run_streaming(const bench *run, myr_format format) {
+    live self;
+    open_live(&self, run, 1, (myriad_options){.storage = {format}});
+    report_streaming(&self, format);
     close_live(&self);
 }
 
@@ -246,6 +260,8 @@ void run_edits(const bench *run, const char *name) {
         run_churn(run);
     } else {
         run_moves(run);
+        run_streaming(run, MYR_FORMAT_FULL);
+        run_streaming(run, MYR_FORMAT_COMPACT);
         run_plain(run);
     }
 }

@@ -71,7 +71,7 @@ myr_result myr_check_doubles(myr_env *env, const char *name, const double *value
     return MYR_OK;
 }
 
-static void *resize(myr_env *env, void *memory, size_t count, size_t size) {
+void *myr_realloc(myr_env *env, void *memory, size_t count, size_t size) {
     void *resized = NULL;
     if (size == 0 || count <= SIZE_MAX / 2 / size)
         resized = env->hooks.reallocate(env->hooks.user, memory, MYR_MAX(count * size, 1));
@@ -82,7 +82,7 @@ static void *resize(myr_env *env, void *memory, size_t count, size_t size) {
 }
 
 void *myr_alloc(myr_env *env, size_t count, size_t size) {
-    return resize(env, NULL, count, size);
+    return myr_realloc(env, NULL, count, size);
 }
 
 void *myr_alloc_zeroed(myr_env *env, size_t count, size_t size) {
@@ -93,30 +93,4 @@ void *myr_alloc_zeroed(myr_env *env, size_t count, size_t size) {
 void myr_free(const myr_env *env, void *memory) {
     if (memory)
         env->hooks.reallocate(env->hooks.user, memory, 0);
-}
-
-myr_result myr_list_grow(myr_env *env, void *items_field, size_t *capacity, size_t needed,
-                         size_t size) {
-    const size_t grown = MYR_MAX(needed, *capacity + *capacity / 2);
-    void *items = NULL;
-    memcpy((void *)&items, items_field, sizeof items);
-    items = resize(env, items, grown, size);
-    if (!items)
-        return MYR_ERROR_MEMORY;
-    memcpy(items_field, (const void *)&items, sizeof items);
-    *capacity = grown;
-    return MYR_OK;
-}
-
-size_t myr_list_place(const void *items, size_t count, size_t size, const void *key,
-                      bool (*below)(const void *item, const void *key)) {
-    size_t first = 0;
-    while (first < count) {
-        const size_t middle = (first + count) / 2;
-        if (below((const uint8_t *)items + middle * size, key))
-            first = middle + 1;
-        else
-            count = middle;
-    }
-    return first;
 }

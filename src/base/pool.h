@@ -2,7 +2,7 @@
 #ifndef MYR_BASE_POOL_H
 #define MYR_BASE_POOL_H
 
-#include "base/env.h"
+#include "base/list.h"
 
 typedef struct myr_pool_slot {
     void *object; /* null when free */

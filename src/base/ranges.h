@@ -2,7 +2,7 @@
 #ifndef MYR_BASE_RANGES_H
 #define MYR_BASE_RANGES_H
 
-#include "base/env.h"
+#include "base/list.h"
 
 typedef struct myr_range {
     uint32_t first, count;

@@ -14,8 +14,9 @@ static size_t bound_size(const myr_device *device) {
     return (size_t)size;
 }
 
-/* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it, and filling
- * it there takes three times as long. This dispatch copies nothing. */
+/* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it. Filling it
+ * there takes three times as long, and a write can overtake an earlier copy into it. This dispatch
+ * copies nothing. */
 static void settle_on_gpu(myr_device *device, GLuint name) {
     myr_host_state state;
     myr_state_save(device, MYR_STATE_PASSES, NULL, &state);
@@ -42,16 +43,13 @@ static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, my
                         (double)size, label);
     }
     gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
-    if (contents >= MYR_KEEP && size >= WORTH_SETTLING)
-        settle_on_gpu(device, fresh.name);
     const size_t kept = contents < MYR_KEEP ? 0 : MYR_MIN(buffer->size, size);
+    if (kept > 0 || (contents >= MYR_KEEP && size >= WORTH_SETTLING))
+        settle_on_gpu(device, fresh.name);
     if (kept > 0) {
         myr_buffer_barrier(device);
         gl->BindBuffer(GL_COPY_READ_BUFFER, buffer->name);
         gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)kept);
-        /* NVIDIA's driver (580) lets a later glBufferSubData overtake a copy into a new buffer, and
-         * neither a barrier nor a flush stops it. Buffers grow geometrically, so this is rare. */
-        gl->Finish();
     }
     if (contents == MYR_KEEP_AND_ZERO)
         myr_buffer_zero(device, &fresh, kept, size - kept);

@@ -2,7 +2,7 @@
 #ifndef MYR_GPU_DEVICE_H
 #define MYR_GPU_DEVICE_H
 
-#include "base/env.h"
+#include "base/list.h"
 #include "layout.h"
 
 #include <glad/gl.h>

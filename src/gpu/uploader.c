@@ -4,7 +4,6 @@ enum {
     PATCH_BYTES = 4 * MYR_PATCH_MOST,
     DIRECT_BYTES = 1 << 16, /* from here, a call of its own costs less than a second copy */
     DIRECT_PATCHES = 4,
-
 };
 
 myr_result myr_uploader_init(myr_device *device, myr_uploader *uploader, myr_buffer *scratch) {

@@ -4,8 +4,8 @@
 
 #include "gpu/buffer.h"
 
-#define MYR_STAGED_WORDS                                                                           \
-    (1u << 17) /* at 3 words or more a patch, within any driver's dispatch limit */
+/* At 3 words or more a patch, this is within any driver's dispatch limit. */
+#define MYR_STAGED_WORDS (1u << 17)
 
 typedef struct myr_uploader {
     myr_device *device;

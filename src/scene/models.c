@@ -1,6 +1,12 @@
 /* The public functions on models. */
 #include "scene/scene.h"
 
+myr_result myr_scene_next_model(myr_scene *scene, uint32_t *index) {
+    MYR_TRY(myr_pool_reserve(&scene->device.env, &scene->models));
+    *index = scene->models.first_free;
+    return MYR_OK;
+}
+
 myr_result myr_model_create(myr_context *context, const myr_model_desc *desc, myr_model *model) {
     if (!context)
         return MYR_ERROR_ARGUMENT;
@@ -38,9 +44,8 @@ myr_result myr_model_replace(myr_context *context, myr_model model, const myr_mo
     MYR_TRY(myr_shape_create(&scene->device, &scene->catalog, desc, &shape));
     myr_scene_retire_shape(scene, data->shape);
     data->shape = shape;
-    for (uint32_t i = 0; i < scene->sets.slots.count; i++)
-        if (myr_scene_set_at(scene, i) && myr_scene_set_at(scene, i)->model == data)
-            myr_scene_queue_set(scene, i);
+    for (const myr_set_data *set = data->first_user; set; set = set->next_user)
+        myr_scene_queue_set(scene, set->index);
     return MYR_OK;
 }
 
@@ -48,9 +53,10 @@ myr_result myr_model_destroy(myr_context *context, myr_model model) {
     myr_scene *scene = myr_scene_of(context);
     myr_model_data *data = NULL;
     MYR_TRY(find(scene, model, &data));
-    if (data->users > 0)
+    if (data->first_user)
         return MYR_FAIL(&scene->device.env, MYR_ERROR_IN_USE,
-                        "%u sets have this model: destroy them first.", data->users);
+                        "Set %u has this model: destroy the model's sets first.",
+                        data->first_user->index);
     myr_scene_retire_shape(scene, data->shape);
     myr_free(&scene->device.env, data);
     myr_pool_remove(&scene->models, model.index);

@@ -10,13 +10,15 @@
 
 typedef struct myr_model_data {
     myr_shape *shape;
-    uint32_t users;
+    struct myr_set_data *first_user;
 } myr_model_data;
 
 typedef struct myr_set_data {
     myr_store store;
     myr_set_info info;
+    uint32_t index;
     myr_model_data *model;
+    struct myr_set_data *next_user, **user_link; /* in the model's chain */
     myr_affine parent, inverse;
     bool has_parent, teleported, destroyed, queued;
     myr_placement placement;
@@ -59,6 +61,9 @@ myr_result myr_scene_commit(myr_scene *scene, const double origin[3]);
 
 myr_result myr_scene_find_set(myr_context *context, myr_set handle, myr_set_data **set);
 void myr_scene_queue_set(myr_scene *scene, uint32_t index);
+/* The index that the next model will have. */
+myr_result myr_scene_next_model(myr_scene *scene, uint32_t *index);
+
 void myr_scene_retire_shape(myr_scene *scene, myr_shape *shape);
 void myr_scene_free_retired(myr_scene *scene);
 void myr_scene_free_set(myr_scene *scene, uint32_t index);

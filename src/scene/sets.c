@@ -114,12 +114,12 @@ myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_se
         myr_free(env, data);
         return result;
     }
-    model->users++;
+    MYR_LINK(&model->first_user, data, next_user, user_link);
     scene->keeping_previous += data->info.storage.keep_previous;
     scene->with_custom += data->info.storage.custom_size > 0;
-    const uint32_t index = myr_pool_insert(&scene->sets, data);
-    myr_scene_queue_set(scene, index);
-    *set = (myr_set){index, scene->sets.slots.items[index].generation};
+    data->index = myr_pool_insert(&scene->sets, data);
+    myr_scene_queue_set(scene, data->index);
+    *set = (myr_set){data->index, scene->sets.slots.items[data->index].generation};
     return MYR_OK;
 }
 
@@ -142,7 +142,7 @@ myr_result myr_set_destroy(myr_context *context, myr_set set) {
     myr_set_data *data = NULL;
     MYR_TRY(open_set(context, set, &data));
     data->destroyed = true;
-    data->model->users--;
+    MYR_UNLINK(data, next_user, user_link);
     data->model = NULL;
     myr_pool_revoke(&myr_scene_of(context)->sets, set.index);
     return MYR_OK;

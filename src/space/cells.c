@@ -95,11 +95,8 @@ void myr_page_include(myr_store *store, myr_page *page, myr_site site) {
 void myr_cell_destroy(const myr_env *env, myr_store *store, myr_cell *cell) {
     for (uint32_t i = 0; i < cell->page_count; i++)
         myr_pages_retire(store, cell->pages[i]);
-    if (cell->link) {
-        *cell->link = cell->next;
-        if (cell->next)
-            cell->next->link = cell->link;
-    }
+    if (cell->link)
+        MYR_UNLINK(cell, next, link);
     myr_tree_remove(&store->tree, cell->node);
     myr_free(env, cell);
 }

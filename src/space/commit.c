@@ -4,7 +4,6 @@
 
 enum {
     FIRST_STRAY_CAPACITY = 16,
-
     TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
     SMALL_JOURNAL = 64,
     LOOK_AHEAD = 8,
@@ -19,13 +18,8 @@ static void touch(myr_store *store, myr_record record) {
 static void note_wear(myr_store *store, myr_cell *cell) {
     const bool loose = cell->strays > cell->count / 4 + 32;
     const bool empty = cell->capacity > cell->count + cell->count / 2 + 64;
-    if (cell->link || !(loose || empty))
-        return;
-    cell->next = store->worn;
-    if (cell->next)
-        cell->next->link = &cell->next;
-    cell->link = &store->worn;
-    store->worn = cell;
+    if (!cell->link && (loose || empty))
+        MYR_LINK(&store->worn, cell, next, link);
 }
 
 static void set_count(myr_store *store, myr_page *page, uint32_t count) {

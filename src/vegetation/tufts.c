@@ -1,5 +1,6 @@
 /* The model of one tuft. It has indices but no vertices: blade.glsl builds those from their
  * numbers, and from a part's number, which is its segments or its cards. */
+#include "scene/scene.h"
 #include "vegetation/grass.h"
 
 #include <math.h>
@@ -27,6 +28,8 @@ myr_result myr_tuft_model_create(myr_context *context, const myr_grass_desc *des
     myr_part parts[LODS];
     myr_lod lods[LODS];
     uint32_t count = 0;
+    myr_model coming = {0};
+    MYR_TRY(myr_scene_next_model(myr_scene_of(context), &coming.index));
     for (uint32_t lod = 0; lod < LODS; lod++) {
         const uint32_t number = blades                            ? segments[lod]
                                 : desc->kind == MYR_GRASS_CROSSES ? cards[lod]
@@ -34,9 +37,8 @@ myr_result myr_tuft_model_create(myr_context *context, const myr_grass_desc *des
         const uint32_t added = add_strips(indices + count, blades ? desc->blades : number,
                                           blades ? 2 * number + 1 : 4);
         parts[lod] = (myr_part){
-            count,  added,
-            0,      0,
-            number, desc->layers && lod < 2 ? desc->layers | desc->near_layers : desc->layers};
+            count, added, .material = myr_tuft_material(coming), .number = number,
+            .layers = desc->layers && lod < 2 ? desc->layers | desc->near_layers : desc->layers};
         lods[lod] = (myr_lod){&parts[lod], 1, .distance = distances[lod] * desc->dense_distance};
         count += added;
     }
@@ -47,10 +49,7 @@ myr_result myr_tuft_model_create(myr_context *context, const myr_grass_desc *des
         lods,
         LODS,
         .bounds = &bounds};
-    MYR_TRY(myr_model_create(context, &tuft, model));
-    for (uint32_t lod = 0; lod < LODS; lod++)
-        parts[lod].material = myr_tuft_material(*model);
-    return myr_model_replace(context, *model, &tuft);
+    return myr_model_create(context, &tuft, model);
 }
 
 /* The model's index, which starts at 1, keeps each grass's material its own. */

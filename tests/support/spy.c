@@ -151,6 +151,11 @@ static GLenum GLAD_API_PTR wait_sync(GLsync sync, GLbitfield flags, GLuint64 tim
     return glClientWaitSync(sync, flags, timeout);
 }
 
+static void GLAD_API_PTR finish(void) {
+    spy.waits++;
+    glFinish();
+}
+
 static void GLAD_API_PTR get_integer64(GLenum name, GLint64 *value) {
     glGetInteger64v(name, value);
     if (spy.least_limits && name == GL_MAX_SHADER_STORAGE_BLOCK_SIZE)
@@ -188,6 +193,7 @@ myr_proc spy_get_proc(const char *name) {
         {"glClearBufferSubData", (myr_proc)clear_data},
         {"glGetBufferSubData", (myr_proc)get_data},
         {"glClientWaitSync", (myr_proc)wait_sync},
+        {"glFinish", (myr_proc)finish},
         {"glGetInteger64v", (myr_proc)get_integer64},
         {"glGetIntegerv", (myr_proc)get_integer},
         {"glGetIntegeri_v", (myr_proc)get_indexed},
