@@ -1,4 +1,4 @@
-// Reads stored instances; src/space/record.c is the writer.
+// Reads stored instances; src/records/fields.h is the writer.
 #define MYR_GLSL
 #include "layout.h"
 

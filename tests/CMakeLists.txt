@@ -22,7 +22,7 @@ function(myriad_add_program_test name)
 endfunction()
 
 if(MYRIAD_EXAMPLES)
-  foreach(name demos viewer bench symbols listings)
+  foreach(name demos viewer bench symbols layers listings)
     myriad_add_program_test(${name})
   endforeach()
   myriad_add_program_test(window xvfb-run -a)

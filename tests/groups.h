@@ -12,8 +12,8 @@
     GROUP(occlusion)                                                                               \
     GROUP(lod)                                                                                     \
     GROUP(sharing)                                                                                 \
-    GROUP(in_flight) GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness)              \
-        GROUP(scatter) GROUP(grass)
+    GROUP(in_flight)                                                                               \
+    GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness) GROUP(scatter) GROUP(grass)
 
 #define DECLARE_GROUP(name) int test_##name(void);
 TEST_GROUPS(DECLARE_GROUP)

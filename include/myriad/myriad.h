@@ -64,8 +64,7 @@ typedef struct myr_hooks {
     void (*on_error)(void *user, myr_result result, const char *message);
     void *user;
     /* Calls job(data, i) for each i below count, on any threads, and returns when all have. Large
-     * adds are shared out this way, and their jobs call `reallocate`. Default: one after another.
-     */
+     * edits are shared out this way, and their jobs call `reallocate`. Default: one by one. */
     void (*run_jobs)(void *user, void (*job)(void *data, uint32_t index), void *data,
                      uint32_t count);
 } myr_hooks;

@@ -1,11 +1,11 @@
 # Run with -P. Resolves each shader's #include lines, writes the whole text to OUTPUT_DIR for
-# validators, and embeds it under its name, after PREFIX, in OUTPUT_DIR/HEADER.
+# validators, and embeds it under its file name, after PREFIX, in OUTPUT_DIR/HEADER.
 
 cmake_policy(VERSION 3.21)
 
 function(expand file result)
   file(READ "${SOURCE_DIR}/${file}" text)
-  while(text MATCHES "#include \"([a-z_.]+)\"\n")
+  while(text MATCHES "#include \"([a-z_./]+)\"\n")
     set(line "${CMAKE_MATCH_0}")
     set(name "${CMAKE_MATCH_1}")
     set(included "")
@@ -25,6 +25,7 @@ foreach(shader IN LISTS SHADERS)
   set(seen "")
   expand("${shader}" text)
   string(REPLACE "#include <stdint.h>\n" "" text "${text}")
+  cmake_path(GET shader FILENAME shader)
   file(WRITE "${OUTPUT_DIR}/${shader}" "${text}")
   # Numbers, because MSVC limits the length of a string literal.
   string(HEX "${text}" bytes)

@@ -5,7 +5,7 @@
 
 #include "gpu/buffer.h"
 #include "gpu/host_state.h"
-#include "grass_layout.h"
+#include "grass/layout.h"
 
 #include <myriad/scatter.h>
 

@@ -1,6 +1,6 @@
 #include "scene/blocks.h"
 
-#include "space/cells.h"
+#include "store/cells.h"
 
 enum { ROW = 16, TOUCHES_AT_ONCE = 64 };
 

@@ -3,7 +3,7 @@
 #define MYR_SCENE_BLOCKS_H
 
 #include "gpu/uploader.h"
-#include "space/store.h"
+#include "store/store.h"
 
 #define MYR_BLOCK_PAGES (1u << (MYR_SLOT_BITS - MYR_PAGE_BITS))
 

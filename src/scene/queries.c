@@ -1,6 +1,6 @@
 /* The public functions that look for instances. */
 #include "scene/scene.h"
-#include "space/search.h"
+#include "store/search.h"
 
 static void search_set(const myr_scene *scene, uint32_t index, const myr_query *query,
                        myr_search *search) {

@@ -9,7 +9,7 @@
 
 _Static_assert(MYR_BLADES == MYR_GRASS_BLADES && MYR_CROSSES == MYR_GRASS_CROSSES &&
                    MYR_BILLBOARDS == MYR_GRASS_BILLBOARDS,
-               "grass_layout.h numbers the kinds as myr_grass_kind does");
+               "grass/layout.h numbers the kinds as myr_grass_kind does");
 
 const myr_map *myr_grass_map(const myr_grass *grass, int which) {
     const myr_grass_desc *desc = &grass->desc;
