@@ -43,28 +43,21 @@ void myr_take_scale(inout MyrStored stored, vec3 scale) {
     stored.mirrored = ((scale.x < 0.0 ? 1u : 0u) ^ (scale.y < 0.0 ? 1u : 0u) ^ (scale.z < 0.0 ? 1u : 0u)) != 0u;
 }
 
-// What a record's first row says of its position. A precise one is within 2^-24 of that.
-void myr_coarse_position(uint flags, uint set, myr_gpu_page page, uvec4 place, out vec3 high, out vec3 low) {
-    high = uintBitsToFloat(place.xyz);
-    low = vec3(0.0);
-    if ((flags & MYR_FORMAT_MASK) == MYR_COMPACT) {
-        ivec3 steps = ivec3(place.x, place.x >> 16, place.y) & 0xffff;
-        ivec3 laps = page.window + 255 - (steps >> MYR_WINDOW_BITS) >> 16u - MYR_WINDOW_BITS;
-        high = vec3(laps) * (65536.0 * myr_sets[set].step);
-        low = vec3(steps) * myr_sets[set].step;
-    }
-}
-
 MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
     MyrStored stored;
     uint format = flags & MYR_FORMAT_MASK;
     uvec4 place = myr_rows[page.places + index];
-    myr_coarse_position(flags, set, page, place, stored.high, stored.low);
+    stored.high = uintBitsToFloat(place.xyz);
+    stored.low = vec3(0.0);
     stored.turn = place;
     uint tag = place.w;
     uvec3 scale;
     uvec4 third = uvec4(0u);
     if (format == MYR_COMPACT) {
+        ivec3 steps = ivec3(place.x, place.x >> 16, place.y) & 0xffff;
+        ivec3 laps = page.window + 255 - (steps >> MYR_WINDOW_BITS) >> 16u - MYR_WINDOW_BITS;
+        stored.high = vec3(laps) * (65536.0 * myr_sets[set].step);
+        stored.low = vec3(steps) * myr_sets[set].step;
         uvec4 tags = myr_rows[page.details + (index >> 2)];
         tags.xy = (index & 2u) != 0u ? tags.zw : tags.xy;
         tag = (index & 1u) != 0u ? tags.y : tags.x;

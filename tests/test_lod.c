@@ -213,6 +213,20 @@ TEST(a_lod_never_shows_more_error_than_allowed) {
     assert_int_equal(lod_from(&from, 90), 0);
 }
 
+TEST(a_camera_that_cannot_measure_errors_is_refused_and_changes_nothing) {
+    const myr_lod lods[] = {{&triangle, 1}, {&triangle, 1, .error = 0.1f}};
+    add_at(set_of(model_with(lods, 2, 0), MYR_FORMAT_FULL), 0, 0, -10);
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), 1);
+    myr_camera cameras[2] = {camera_of(&from), camera_of(&from)};
+    memset(cameras->viewport, 0, sizeof cameras->viewport);
+    FAILS(ARGUMENT, myr_cull(rig.myr, cameras, 1));
+    assert_int_equal(capture((myr_draw_desc){rig.view}), 1);
+    cameras[0].lod_view = cameras[1].view = new_view();
+    OK(myr_cull(rig.myr, cameras, 2));
+    OK(myr_cull(rig.myr, cameras, 1));
+}
+
 TEST(the_frames_bias_moves_every_switch) {
     add_at(stepped_set(0), 0, 0, -15);
     const eye from = standard_eye();
@@ -329,6 +343,7 @@ int test_lod(void) {
         RIGGED(the_dither_leaves_no_hole_and_no_overlap),
         RIGGED(hysteresis_holds_a_lod_against_small_moves),
         RIGGED(a_lod_never_shows_more_error_than_allowed),
+        RIGGED(a_camera_that_cannot_measure_errors_is_refused_and_changes_nothing),
         RIGGED(the_frames_bias_moves_every_switch),
         RIGGED(a_missing_lod_falls_back_and_parts_come_and_go),
         RIGGED(small_instances_are_dropped_on_request),

@@ -2,6 +2,8 @@
 #include "groups.h"
 #include "support/ledger.h"
 
+#include <myriad/scatter.h>
+
 static bool out_of_memory(myr_result result) {
     if (result != MYR_ERROR_MEMORY && result != MYR_ERROR_GPU_MEMORY)
         OK(result);
@@ -76,6 +78,77 @@ TEST(a_failed_edit_or_commit_loses_nothing) {
         free(book);
     }
     assert_true(failures > 60);
+}
+
+TEST(destroying_models_makes_room_for_more_parts) {
+    enum { MODELS = 128 }; /* the least block holds as many of the largest */
+    static myr_part parts[MYR_MAX_PARTS];
+    for (size_t p = 0; p < MYR_MAX_PARTS; p++)
+        parts[p].index_count = 3;
+    spy.least_limits = true;
+    rig_reopen((myr_context_desc){0});
+    const GLuint indices = buffer_create(12, (const uint32_t[]){0, 1, 2});
+    const myr_model_desc desc = {
+        {.index_buffer = indices}, &(myr_lod){parts, MYR_MAX_PARTS}, 1, .bounds = &unit_box};
+    myr_model model;
+    myr_set set;
+    for (int i = 0; i < MODELS; i++) {
+        OK(myr_model_create(rig.myr, &desc, &model));
+        set = set_of(model, MYR_FORMAT_FULL);
+    }
+    OK(myr_frame_begin(rig.myr, NULL));
+    add_at(set_of(marker_model(unit_box), MYR_FORMAT_FULL), 0, 0, -5);
+    FAILS(LIMIT, myr_frame_begin(rig.myr, NULL));
+    OK(myr_set_destroy(rig.myr, set));
+    OK(myr_model_destroy(rig.myr, model));
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), 1);
+    glDeleteBuffers(1, &indices);
+}
+
+TEST(a_buffer_that_cannot_shrink_is_kept) {
+    thing *things = random_things(&(rng){1}, 5000, 5);
+    const myr_set kept = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
+    const myr_set large = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
+    const eye from = standard_eye();
+    add_at(kept, 0, 0, -5);
+    add_things(large, things, 5000);
+    free(things);
+    see(&from);
+    OK(myr_set_destroy(rig.myr, large));
+    spy.fail_after = 0;
+    OK(myr_frame_begin(rig.myr, NULL));
+    assert_int_equal(spy.fail_after, -1);
+    assert_int_equal(see(&from), 1);
+}
+
+/* Each block starts on a cache line, which leaves no slack to hide an overrun. */
+static void *reallocate_aligned(void *live_blocks, void *memory, size_t size) {
+    enum { LINE = 64 };
+    size_t *old = memory ? (size_t *)((uint8_t *)memory - LINE) : NULL;
+    uint8_t *fresh = size ? aligned_alloc(LINE, (size / LINE + 2) * LINE) : NULL;
+    if (fresh)
+        memcpy(fresh, &size, sizeof size);
+    if (fresh && old)
+        memcpy(fresh + LINE, memory, *old < size ? *old : size);
+    *(int *)live_blocks += (fresh != NULL) - (old != NULL);
+    free(old);
+    return fresh ? fresh + LINE : NULL;
+}
+
+TEST(scattering_nothing_again_leaks_nothing) {
+    int live_blocks = 0;
+    const myr_rect square = {{-1, -1}, {1, 1}};
+    float bare[4] = {0};
+    myr_context_destroy(rig.myr);
+    OK(myr_context_create(
+        &(myr_context_desc){spy_get_proc, {reallocate_aligned, .user = &live_blocks}}, &rig.myr));
+    OK(myr_scatter_again(
+        rig.myr, set_of(marker_model(unit_box), MYR_FORMAT_FULL),
+        &(myr_scatter_desc){.rules = {.density = 1, .density_map = {bare, 2, 2, square}}}, square));
+    myr_context_destroy(rig.myr);
+    rig.myr = NULL;
+    assert_int_equal(live_blocks, 0);
 }
 
 typedef struct monkey {
@@ -250,6 +323,9 @@ int test_robustness(void) {
     const struct CMUnitTest robustness[] = {
         RIGGED(every_allocation_of_a_whole_life_fails_in_turn),
         RIGGED(a_failed_edit_or_commit_loses_nothing),
+        RIGGED(destroying_models_makes_room_for_more_parts),
+        RIGGED(a_buffer_that_cannot_shrink_is_kept),
+        RIGGED(scattering_nothing_again_leaks_nothing),
         RIGGED(random_calls_never_crash_and_always_explain),
         RIGGED(a_request_past_a_limit_allocates_nothing),
     };

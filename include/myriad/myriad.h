@@ -87,7 +87,7 @@ typedef struct myr_view {
 } myr_view;
 
 /* `id` is what the shader sees. A set numbers its instances 0, 1, 2... as they are added, and
- * gives the id of a removed one to a new one no sooner than the next frame. */
+ * gives the id of a removed one to a new one only after the next call of myr_frame_begin. */
 typedef struct myr_instance {
     uint32_t id, generation;
 } myr_instance;
@@ -374,7 +374,7 @@ myr_result myr_query_box(myr_context *context, const myr_query *query, const dou
 /* The set and instance behind the GLSL's `pick`. {0, 0} is never one: clear the target to it. */
 myr_result myr_pick(myr_context *context, const uint32_t pick[2], myr_hit *hit);
 
-/* The boxes of a set's cells as of this frame, in the set's space, for debug drawing. `count` is
+/* The boxes of a set's cells, in the set's space, for debug drawing. `count` is
  * all of them, and may exceed `capacity`. */
 myr_result myr_set_cells(myr_context *context, myr_set set, myr_bounds *cells, size_t capacity,
                          size_t *count);
@@ -388,7 +388,7 @@ typedef struct myr_frame_desc {
 } myr_frame_desc;
 
 /* Commits all edits and ends the last frame's results. `desc` may be null. If memory runs out,
- * there is no frame until a later call succeeds, and no edit is lost. */
+ * or with MYR_ERROR_LIMIT, there is no frame until a later call succeeds, and no edit is lost. */
 myr_result myr_frame_begin(myr_context *context, const myr_frame_desc *desc);
 
 typedef struct myr_view_desc {
@@ -435,8 +435,8 @@ typedef struct myr_camera {
 
 /* Finds what each camera sees, for all of them in shared dispatches. A view may be culled again
  * in a frame, which replaces its results. Fails with MYR_ERROR_ORDER outside a frame,
- * MYR_ERROR_NOT_FINITE, MYR_ERROR_RANGE and MYR_ERROR_LIMIT. If memory runs out, these views have
- * no results. */
+ * MYR_ERROR_NOT_FINITE, MYR_ERROR_RANGE and MYR_ERROR_LIMIT. After MYR_ERROR_SHADER, or if memory
+ * runs out, these views have no results. */
 myr_result myr_cull(myr_context *context, const myr_camera *cameras, uint32_t count);
 
 typedef struct myr_depth {
@@ -446,7 +446,7 @@ typedef struct myr_depth {
 
 /* Occlusion's second phase: tests the view's instances against the depth drawn so far, and makes
  * the newly visible ones the late phase. Fails with MYR_ERROR_ORDER, MYR_ERROR_GL_STATE,
- * MYR_ERROR_RANGE and MYR_ERROR_LIMIT. */
+ * MYR_ERROR_RANGE, MYR_ERROR_LIMIT and MYR_ERROR_SHADER. */
 myr_result myr_cull_late(myr_context *context, myr_view view, const myr_depth *depth);
 
 #define MYR_ANY_MATERIAL UINT32_MAX        /* every material below the next */

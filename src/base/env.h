@@ -11,10 +11,12 @@
 /* To the second-level cache, which has more misses in flight than the first. */
 #define MYR_PREFETCH(address) __builtin_prefetch(address, 0, 2)
 #define MYR_INLINE inline __attribute__((always_inline))
+#define MYR_NO_INLINE __attribute__((noinline))
 #else
 #define MYR_PRINTF(format_at, values_at)
 #define MYR_PREFETCH(address) ((void)(address))
 #define MYR_INLINE inline
+#define MYR_NO_INLINE
 #endif
 
 /* `bits` is not 0. */

@@ -3,8 +3,8 @@
 typedef struct crew {
     myr_job *job;
     void *data;
-    myr_env envs[MYR_MOST_JOBS];
-    myr_result results[MYR_MOST_JOBS];
+    myr_env envs[MYR_MOST_HOST_JOBS];
+    myr_result results[MYR_MOST_HOST_JOBS];
 } crew;
 
 static void run_one(void *data, uint32_t index) {

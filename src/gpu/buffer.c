@@ -27,9 +27,10 @@ static void settle_on_gpu(myr_device *device, GLuint name) {
     myr_state_restore(device, &state);
 }
 
-static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, myr_contents contents,
-                         const char *label) {
+static bool resize(myr_device *device, myr_buffer *buffer, size_t size, myr_contents contents,
+                   const char *label) {
     const GladGLContext *gl = &device->gl;
+    const bool keeps = contents == MYR_KEEP || contents == MYR_KEEP_AND_ZERO;
     myr_buffer fresh = {.size = size};
     gl->GenBuffers(1, &fresh.name);
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, fresh.name);
@@ -38,13 +39,11 @@ static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, my
     /* The error queue is the host's, so a failure is seen in the size. */
     if (bound_size(device) != size) {
         gl->DeleteBuffers(1, &fresh.name);
-        return MYR_FAIL(&device->env, MYR_ERROR_GPU_MEMORY,
-                        "No GPU memory for %g bytes of `%s`: free some, or use a smaller format.",
-                        (double)size, label);
+        return false;
     }
     gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
-    const size_t kept = contents < MYR_KEEP ? 0 : MYR_MIN(buffer->size, size);
-    if (kept > 0 || (contents >= MYR_KEEP && size >= WORTH_SETTLING))
+    const size_t kept = keeps ? MYR_MIN(buffer->size, size) : 0;
+    if (kept > 0 || (keeps && size >= WORTH_SETTLING))
         settle_on_gpu(device, fresh.name);
     if (kept > 0) {
         myr_buffer_barrier(device);
@@ -56,7 +55,7 @@ static myr_result resize(myr_device *device, myr_buffer *buffer, size_t size, my
     myr_buffer_free(device, buffer);
     device->bytes += size;
     *buffer = fresh;
-    return MYR_OK;
+    return true;
 }
 
 /* The first allocation is exact, which is what a bulk add wants. Later ones leave room. */
@@ -65,7 +64,11 @@ myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t siz
     if (size <= buffer->size)
         return MYR_OK;
     const size_t roomy = MYR_MIN(buffer->size + buffer->size / 4, device->limits.block_size);
-    return resize(device, buffer, MYR_ROUND_UP(MYR_MAX(size, roomy), 16), contents, label);
+    if (resize(device, buffer, MYR_ROUND_UP(MYR_MAX(size, roomy), 16), contents, label))
+        return MYR_OK;
+    return MYR_FAIL(&device->env, MYR_ERROR_GPU_MEMORY,
+                    "No GPU memory for %g bytes of `%s`: free some, or use a smaller format.",
+                    (double)size, label);
 }
 
 void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
@@ -128,8 +131,9 @@ void myr_arena_free(myr_device *device, myr_arena *arena) {
 
 myr_result myr_arena_fit(myr_device *device, myr_arena *arena) {
     const size_t needed = arena->ranges.end * arena->unit;
-    if (arena->buffer.size <= MYR_MAX(4 * needed, SMALL_ARENA))
-        return myr_buffer_reserve(device, &arena->buffer, needed, MYR_KEEP, arena->label);
-    return resize(device, &arena->buffer, MYR_ROUND_UP(MYR_MAX(2 * needed, 1), 16), MYR_KEEP,
-                  arena->label);
+    /* If there is no room for the smaller copy, the large one will do. */
+    if (arena->buffer.size > MYR_MAX(4 * needed, SMALL_ARENA))
+        resize(device, &arena->buffer, MYR_ROUND_UP(MYR_MAX(2 * needed, 1), 16), MYR_KEEP,
+               arena->label);
+    return myr_buffer_reserve(device, &arena->buffer, needed, MYR_KEEP, arena->label);
 }

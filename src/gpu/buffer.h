@@ -17,7 +17,8 @@ typedef enum myr_contents {
     MYR_KEEP_AND_ZERO /* what is added is zero */
 } myr_contents;
 
-/* Makes the buffer at least this large. On failure it is as it was. */
+/* Makes the buffer at least this large. On failure it is as it was. Keeping its contents takes a
+ * dispatch, for which it saves MYR_STATE_PASSES itself. */
 myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t size,
                               myr_contents contents, const char *label);
 void myr_buffer_free(myr_device *device, myr_buffer *buffer);

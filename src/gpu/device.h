@@ -11,7 +11,7 @@
  * with the context, and the rest when they are first needed. */
 typedef unsigned myr_program;
 enum {
-    MYR_PROGRAM_LEAN = 1,  /* with no LODs, fades, thinning or occlusion */
+    MYR_PROGRAM_LEAN = 1,  /* classify: nothing MYR_SET_ELABORATE; scatter: no fades */
     MYR_PROGRAM_OTHER = 2, /* classify: late; scatter: attributes; pyramid: multisampled */
     MYR_PROGRAM_PATCH = 0,
     MYR_PROGRAM_CLASSIFY = 4,

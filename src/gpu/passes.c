@@ -3,7 +3,7 @@
 #include "gpu/host_state.h"
 #include "gpu/meter.h"
 
-enum { LEAST_JOBS = 512 };
+enum { LEAST_TALLIED_JOBS = 512 };
 
 void myr_workspace_free(myr_device *device, myr_workspace *workspace) {
     myr_buffer_free(device, &workspace->scratch);
@@ -21,7 +21,7 @@ myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, u
         return MYR_OK;
     const size_t front = (size_t)MYR_COUNTER_WORDS * 4;
     const size_t row_bytes = (size_t)(2 + MYR_JOBS_PER_SUM_ROW) * MYR_BINS * 4;
-    const size_t rows = MYR_CEIL_DIV(MYR_MAX(jobs, LEAST_JOBS), MYR_JOBS_PER_SUM_ROW);
+    const size_t rows = MYR_CEIL_DIV(MYR_MAX(jobs, LEAST_TALLIED_JOBS), MYR_JOBS_PER_SUM_ROW);
     MYR_TRY(myr_buffer_reserve(device, &workspace->tally, front + rows * row_bytes,
                                MYR_KEEP_AND_ZERO, "myriad tally"));
     myr_buffer_zero(device, &workspace->tally, front, workspace->tally.size - front);
@@ -35,34 +35,34 @@ static void bind_storage(const myr_device *device, GLuint binding, GLuint buffer
     device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, binding, buffer);
 }
 
-void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_job *job) {
-    myr_gpu_pass pass = job->pass;
+void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_passes *cull) {
+    myr_gpu_pass pass = cull->pass;
     const uint32_t area_words = sum_words(workspace->most_jobs);
     pass.counts = MYR_COUNTER_WORDS + 2 * area_words;
     pass.sums = MYR_COUNTER_WORDS + workspace->side * area_words;
     workspace->side ^= 1;
     pass.stale_sums = MYR_COUNTER_WORDS + workspace->side * area_words;
     pass.stale_count = workspace->stale_words;
-    workspace->stale_words = sum_words(job->wave_jobs);
+    workspace->stale_words = sum_words(cull->wave_jobs);
 
-    device->gl.BindBufferRange(GL_UNIFORM_BUFFER, 0, job->plan, 0,
+    device->gl.BindBufferRange(GL_UNIFORM_BUFFER, 0, cull->plan, 0,
                                MYR_PASS_VIEWS * sizeof(myr_gpu_view));
-    bind_storage(device, MYR_BIND_RECORDS, job->storage.records);
-    bind_storage(device, MYR_BIND_PAGES, job->storage.pages);
-    bind_storage(device, MYR_BIND_SETS, job->storage.sets);
-    bind_storage(device, MYR_BIND_PLAN, job->plan);
+    bind_storage(device, MYR_BIND_RECORDS, cull->storage.records);
+    bind_storage(device, MYR_BIND_PAGES, cull->storage.pages);
+    bind_storage(device, MYR_BIND_SETS, cull->storage.sets);
+    bind_storage(device, MYR_BIND_PLAN, cull->plan);
     bind_storage(device, MYR_BIND_SCRATCH, workspace->scratch.name);
     bind_storage(device, MYR_BIND_TALLY, workspace->tally.name);
     /* GL wants a buffer behind every block, even one that this dispatch never touches. */
-    bind_storage(device, MYR_BIND_HISTORY, job->history ? job->history : workspace->tally.name);
+    bind_storage(device, MYR_BIND_HISTORY, cull->history ? cull->history : workspace->tally.name);
     if (pass.late)
-        bind_storage(device, MYR_BIND_PYRAMID, job->pyramid);
-    myr_device_dispatch(device, job->classify, &pass, job->groups, 1);
+        bind_storage(device, MYR_BIND_PYRAMID, cull->pyramid);
+    myr_device_dispatch(device, cull->classify, &pass, cull->groups, 1);
     /* The second bit is the one that makes stores wait for earlier draws that read the results. */
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT);
-    bind_storage(device, MYR_BIND_PARTS, job->parts);
-    bind_storage(device, MYR_BIND_RESULTS, job->storage.results);
-    myr_device_dispatch(device, job->scatter, &pass, job->groups, 1);
+    bind_storage(device, MYR_BIND_PARTS, cull->parts);
+    bind_storage(device, MYR_BIND_RESULTS, cull->storage.results);
+    myr_device_dispatch(device, cull->scatter, &pass, cull->groups, 1);
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_COMMAND_BARRIER_BIT |
                              GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT);
 }

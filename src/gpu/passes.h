@@ -16,19 +16,19 @@ typedef struct myr_storage_names {
     GLuint records, pages, sets, results;
 } myr_storage_names;
 
-typedef struct myr_cull_job {
+typedef struct myr_cull_passes {
     myr_storage_names storage;
     GLuint plan, parts, history, pyramid; /* the last two may be 0 */
     myr_gpu_pass pass;
     uint32_t groups, wave_jobs;
     myr_program classify, scatter; /* compiled */
-} myr_cull_job;
+} myr_cull_passes;
 
 void myr_workspace_free(myr_device *device, myr_workspace *workspace);
 myr_result myr_workspace_reserve(myr_device *device, myr_workspace *workspace, uint32_t jobs);
 
 /* Runs both passes, in a workspace reserved for them. Changes MYR_STATE_PASSES. */
-void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_job *job);
+void myr_run_cull(myr_device *device, myr_workspace *workspace, const myr_cull_passes *cull);
 
 /* Checks the depth texture against the viewport in `pass`, completes `pass`, and sizes the
  * pyramid. Changes MYR_STATE_TEXTURE and MYR_STATE_COPY. */

@@ -33,8 +33,8 @@ void myr_upload_flush(myr_uploader *uploader) {
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH,
                                   uploader->scratch->name);
         myr_device_dispatch(device, MYR_PROGRAM_PATCH,
-                            &(myr_gpu_pass){.jobs = uploader->word_count}, uploader->patch_count,
-                            1);
+                            &(myr_gpu_pass){.first_patch = uploader->word_count},
+                            uploader->patch_count, 1);
         myr_buffer_barrier(device);
     } else {
         for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)

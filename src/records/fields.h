@@ -4,8 +4,7 @@
 #define MYR_RECORDS_FIELDS_H
 
 #include "records/record.h"
-
-#include <cglm/vec4.h>
+#include "space/unit.h"
 
 #define MYR_FULL_TURN ((1 << 19) - 1)
 
@@ -110,7 +109,7 @@ static inline uint32_t myr_pack_compact_rotation(const vec4 unit) {
 static MYR_INLINE void myr_record_set_rotation(myr_record record, const float rotation[4]) {
     versor unit;
     memcpy(unit, rotation, sizeof unit);
-    glm_vec4_normalize(unit);
+    myr_normalize4(unit);
     if (record.format == MYR_FORMAT_COMPACT) {
         record.place[2].bits = myr_pack_compact_rotation(unit);
         return;

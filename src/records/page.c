@@ -1,7 +1,7 @@
 #include "records/page.h"
 
 /* A chunk lives until its last page goes, so it is kept from being very large. */
-enum { ROW = 16, LARGEST_CHUNK = 1 << 23 };
+enum { LARGEST_CHUNK = 1 << 23 };
 
 /* Records follow it, and the pages that describe them come from the far end. */
 typedef struct myr_chunk {
@@ -31,19 +31,19 @@ static myr_result check_storage(myr_env *env, const myr_storage *storage) {
 }
 
 myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout *layout) {
-    static const uint32_t details[] = {[MYR_FORMAT_FULL] = 2 * ROW,
+    static const uint32_t details[] = {[MYR_FORMAT_FULL] = 2 * MYR_ROW,
                                        [MYR_FORMAT_COMPACT] = sizeof(uint32_t),
-                                       [MYR_FORMAT_AFFINE] = 3 * ROW,
-                                       [MYR_FORMAT_PLAIN] = 2 * ROW};
+                                       [MYR_FORMAT_AFFINE] = 3 * MYR_ROW,
+                                       [MYR_FORMAT_PLAIN] = 2 * MYR_ROW};
     MYR_TRY(check_storage(env, storage));
     *layout = (myr_layout){
         .format = storage->gpu_capacity > 0 ? MYR_FORMAT_PLAIN : storage->format,
         .step = storage->position_step != 0 ? storage->position_step : 1.0 / 256,
     };
     layout->size[MYR_COLUMN_CUSTOM] = storage->custom_size;
-    layout->size[MYR_COLUMN_PLACE] = ROW;
+    layout->size[MYR_COLUMN_PLACE] = MYR_ROW;
     layout->size[MYR_COLUMN_DETAILS] = details[layout->format];
-    layout->size[MYR_COLUMN_PREVIOUS] = storage->keep_previous ? MYR_PREVIOUS_ROWS * ROW : 0;
+    layout->size[MYR_COLUMN_PREVIOUS] = storage->keep_previous ? MYR_PREVIOUS_ROWS * MYR_ROW : 0;
     if (layout->format == MYR_FORMAT_COMPACT)
         layout->size[MYR_COLUMN_POSITION] = 3 * sizeof(double);
     layout->detail_words = details[layout->format] / sizeof(myr_word);
@@ -62,7 +62,7 @@ static uint8_t *on_cache_line(uint8_t *address) {
 static bool start_chunk(myr_env *env, myr_carver *carver, size_t size, size_t capacity) {
     const size_t most = LARGEST_CHUNK / size / MYR_PAGE_SIZE * MYR_PAGE_SIZE;
     const size_t wanted = MYR_MAX(MYR_MIN(MYR_ROUND_UP(carver->wanted, 4), most), capacity);
-    const size_t pages = MYR_CEIL_DIV(wanted, MYR_MAX(capacity, MYR_PAGE_SIZE));
+    const size_t pages = MYR_MAX(MYR_CEIL_DIV(wanted, MYR_MAX(capacity, MYR_PAGE_SIZE)), 1);
     const size_t slots = wanted + MYR_CEIL_DIV(pages * sizeof(myr_page) + 3 * MYR_CACHE_LINE, size);
     myr_chunk *chunk = myr_alloc(env, slots, size);
     if (!chunk)

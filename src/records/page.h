@@ -6,6 +6,8 @@
 #include "layout.h"
 #include "space/box.h"
 
+#define MYR_ROW 16u /* bytes that a shader loads at once */
+
 typedef enum myr_column {
     MYR_COLUMN_CUSTOM,  /* first, so that aligning a page aligns it */
     MYR_COLUMN_PLACE,   /* a record's first row: all that most culls, moves and searches need */

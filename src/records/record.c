@@ -2,6 +2,8 @@
 
 #include "space/affine.h"
 
+#include "space/unit.h"
+
 #include <cglm/cglm.h>
 
 enum { STAMP = 15 };
@@ -49,7 +51,7 @@ static void read_rotation(myr_record record, float rotation[4]) {
             const uint32_t high = row[2 + k / 2].bits >> 16 * (k % 2);
             turn[k] = (float)sign_extend(high << 4 | (row[1].bits >> (16 + 4 * k) & 15u), 20);
         }
-        glm_vec4_normalize(turn);
+        myr_normalize4(turn);
     }
     memcpy(rotation, turn, sizeof turn);
 }
@@ -127,7 +129,7 @@ void myr_basis_compose(const float rotation[4], const float scale[3], float basi
     versor turn;
     mat3 columns;
     memcpy(turn, rotation, sizeof turn);
-    glm_vec4_normalize(turn);
+    myr_normalize4(turn);
     glm_quat_mat3(turn, columns);
     for (int i = 0; i < 9; i++)
         basis[i] = columns[i / 3][i % 3] * scale[i / 3];
@@ -148,7 +150,7 @@ static void complete_frame(mat3 axes, const float scale[3]) {
             other[fabsf(known[(c + 2) % 3]) < 0.9f ? (c + 2) % 3 : c] = 1;
             glm_vec3_cross(known, other, axes[c]);
         }
-        glm_vec3_normalize(axes[c]);
+        myr_normalize3(axes[c]);
     }
 }
 
@@ -158,7 +160,7 @@ float myr_basis_decompose(const float basis[9], float rotation[4], float scale[3
     float shear = 0;
     for (int c = 0; c < 3; c++) {
         scale[c] = glm_vec3_norm(axes[c]);
-        glm_vec3_normalize(axes[c]);
+        myr_normalize3(axes[c]);
     }
     for (int c = 0; c < 3; c++)
         shear = fmaxf(shear, fabsf(glm_vec3_dot(axes[c], axes[(c + 1) % 3])));
@@ -169,7 +171,7 @@ float myr_basis_decompose(const float basis[9], float rotation[4], float scale[3
     }
     versor turn;
     glm_mat3_quat(axes, turn);
-    glm_quat_normalize(turn);
+    myr_normalize4(turn);
     memcpy(rotation, turn, sizeof turn);
     return shear;
 }

@@ -2,7 +2,7 @@
 
 #include "store/cells.h"
 
-enum { ROW = 16, TOUCHES_AT_ONCE = 64 };
+enum { TOUCHES_AT_ONCE = 64 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -41,7 +41,7 @@ void myr_blocks_evict(myr_blocks *blocks, myr_store *store) {
 /* Shaders see the buffer as an array of the custom struct, so a page starts on one. */
 static uint32_t row_alignment(const myr_layout *layout) {
     uint32_t size = MYR_MAX(layout->size[MYR_COLUMN_CUSTOM], 1);
-    for (uint32_t row = ROW; row > 1 && size % 2 == 0; row /= 2)
+    for (uint32_t row = MYR_ROW; row > 1 && size % 2 == 0; row /= 2)
         size /= 2;
     return size;
 }
@@ -55,7 +55,7 @@ static myr_result try_block(myr_env *env, myr_blocks *blocks, const myr_layout *
     if (found.headers.count == 0)
         return MYR_OK;
     const myr_result result = myr_ranges_take(
-        env, &block->records.ranges, (uint32_t)(page->capacity * instance_size(layout) / ROW),
+        env, &block->records.ranges, (uint32_t)(page->capacity * instance_size(layout) / MYR_ROW),
         row_alignment(layout), &found.rows);
     if (result == MYR_OK && found.rows.count > 0)
         page->residence = found;
@@ -71,15 +71,15 @@ static myr_result add_block(myr_device *device, myr_blocks *blocks) {
     MYR_TRY(MYR_RESERVE_MORE(&device->env, &blocks->list, 1));
     blocks->current = blocks->list.count;
     MYR_PUSH(&blocks->list) = (myr_block){
-        myr_arena_make(ROW, device->limits.block_size, "myriad records"),
+        myr_arena_make(MYR_ROW, device->limits.block_size, "myriad records"),
         myr_arena_make(sizeof(myr_gpu_page), MYR_BLOCK_PAGES * sizeof(myr_gpu_page),
                        "myriad pages"),
     };
     return MYR_OK;
 }
 
-static myr_result place(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
-                        myr_page *page) {
+static myr_result find_residence(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
+                                 myr_page *page) {
     for (size_t tries = blocks->list.count; tries > 0; tries--) {
         MYR_TRY(try_block(&device->env, blocks, layout, page));
         if (page->residence.rows.count > 0)
@@ -97,7 +97,7 @@ myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *s
     for (myr_page *page = store->changed; page; page = page->next_changed) {
         if (page->retired || page->residence.rows.count > 0)
             continue;
-        MYR_TRY(place(device, blocks, &store->layout, page));
+        MYR_TRY(find_residence(device, blocks, &store->layout, page));
         if (page->cell)
             myr_cell_attach(page->cell, page, page->place);
     }
@@ -122,7 +122,8 @@ static bool is_filled_in(const myr_page *page, uint32_t block) {
 
 static size_t address_of(const myr_layout *layout, const myr_page *page, myr_column column,
                          size_t index) {
-    return (size_t)page->residence.rows.first * ROW + myr_page_offset(layout, page, column, index);
+    return (size_t)page->residence.rows.first * MYR_ROW +
+           myr_page_offset(layout, page, column, index);
 }
 
 static MYR_INLINE void upload_touch(myr_uploader *uploader, const myr_buffer *buffer,
@@ -198,7 +199,7 @@ void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks,
 
 static uint32_t row_of(const myr_layout *layout, const myr_page *page, myr_column column,
                        size_t index) {
-    return (uint32_t)(address_of(layout, page, column, index) / ROW);
+    return (uint32_t)(address_of(layout, page, column, index) / MYR_ROW);
 }
 
 static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, uint32_t part) {

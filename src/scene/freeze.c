@@ -5,8 +5,8 @@
 
 #include <cglm/vec3.h>
 
-static myr_placement place(const myr_affine *parent, const myr_affine *inverse,
-                           const double origin[3]) {
+static myr_placement placement_of(const myr_affine *parent, const myr_affine *inverse,
+                                  const double origin[3]) {
     myr_placement placement = {
         .basis = *parent,
         .inverse = *inverse,
@@ -153,10 +153,10 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
     if (set->has_parent) {
         /* After a jump it is as if the set had been here already, seen from the last origin. */
         if (set->teleported) {
-            const myr_placement before = place(&set->parent, &set->inverse, last_origin);
+            const myr_placement before = placement_of(&set->parent, &set->inverse, last_origin);
             advance_space(&before, true, &set->space, &record);
         }
-        set->placement = place(&set->parent, &set->inverse, origin);
+        set->placement = placement_of(&set->parent, &set->inverse, origin);
         moved = advance_space(&set->placement, false, &set->space, &record);
         record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
     }
@@ -171,7 +171,7 @@ static void finish_world(myr_scene *scene, const double origin[3]) {
     const myr_affine identity = myr_affine_identity();
     const bool first = scene->frame == 0, moved_before = scene->world_moved;
     myr_gpu_set record = {0};
-    scene->world = place(&identity, &identity, origin);
+    scene->world = placement_of(&identity, &identity, origin);
     scene->world_moved = advance_space(&scene->world, first, &scene->world_space, &record);
     record.space.frame = (uint32_t)scene->frame + 1;
     if (first || moved_before || scene->world_moved || scene->keeping_previous > 0)
@@ -233,6 +233,7 @@ static myr_result prepare(myr_scene *scene) {
     const size_t records = MYR_MAX(scene->sets.slots.count, 1);
     MYR_TRY(reserve_shelves(scene, MYR_CEIL_DIV(records, MYR_ROW_BOXES)));
     free_destroyed(scene);
+    myr_scene_free_retired(scene);
     for (size_t i = 0; i < scene->queue.count; i++) {
         myr_set_data *set = myr_scene_set_at(scene, scene->queue.items[i]);
         MYR_TRY(myr_store_commit(&device->env, &set->store));
@@ -262,7 +263,6 @@ myr_result myr_scene_commit(myr_scene *scene, const double origin[3]) {
     for (size_t i = 0; i < scene->shelves.count; i++)
         if (scene->shelves.items[i].stale)
             myr_shelf_fill(&scene->shelves.items[i], scene->frozen.items + i * MYR_ROW_BOXES);
-    myr_scene_free_retired(scene);
     scene->frame++;
     return MYR_OK;
 }

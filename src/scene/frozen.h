@@ -27,8 +27,10 @@ typedef struct myr_frozen_set {
 
 /* Sums up MYR_ROW_BOXES sets in a row, so that a view can pass over most without reading them. */
 typedef struct myr_shelf {
-    uint32_t drawn, boxed, lone; /* a bit for each: it has a box here; and is a single page */
-    uint32_t layers_by_error;    /* of the sets whose LODs go by error */
+    uint32_t drawn;           /* a bit for each set that has something to draw */
+    uint32_t boxed;           /* for those with a box here: they have cells, and no parent */
+    uint32_t lone;            /* and for those of a single page */
+    uint32_t layers_by_error; /* of the sets whose LODs go by error */
     bool stale;
     myr_box all;
     myr_box_row boxes; /* in world space, with their padding as their stretch */

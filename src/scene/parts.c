@@ -19,7 +19,7 @@ myr_result myr_parts_place(myr_env *env, myr_parts *parts, myr_shape *shape) {
     MYR_TRY(myr_ranges_take(env, ranges, shape->part_count, 1, &range));
     if (range.count == 0)
         return MYR_FAIL(env, MYR_ERROR_LIMIT,
-                        "This driver holds %u parts in all the models in use: destroy some sets.",
+                        "This driver holds %u parts in all its models: destroy some models.",
                         ranges->limit);
     shape->placed = range;
     for (uint32_t p = 0; p < shape->part_count; p++) {

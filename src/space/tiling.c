@@ -58,19 +58,10 @@ static void find_bins(ruler along, const myr_item *restrict items, size_t count,
         bins[i] = (int32_t)places[i];
 }
 
-/* A counting sort into bins, and again within any bin of more than `tolerance` items. What lies
- * outside the box goes to the bins at its ends. */
-static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t count, int axis,
-                         const myr_item_box *box, size_t tolerance) {
-    const size_t bin_count = MYR_MIN(count * 2, MOST_BINS);
-    const ruler along = {axis, box->min[axis],
-                         ((float)bin_count - 0.5f) / (box->max[axis] - box->min[axis]),
-                         (float)bin_count - 1};
-    if (!isfinite(along.scale)) {
-        memcpy(to, from, count * sizeof *to);
-        return;
-    }
-    uint32_t ends[MOST_BINS + 1] = {0};
+/* A counting sort. It is apart from sort_roughly so that its large arrays are not in the recursion.
+ */
+static MYR_NO_INLINE void sort_into_bins(const myr_item *restrict from, myr_item *restrict to,
+                                         size_t count, ruler along, uint32_t ends[MOST_BINS + 1]) {
     int32_t bins[BLOCK];
     for (size_t first = 0; first < count; first += BLOCK) {
         const size_t size = MYR_MIN(count - first, BLOCK);
@@ -78,7 +69,7 @@ static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t 
         for (size_t i = 0; i < size; i++)
             ends[bins[i] + 1]++;
     }
-    for (size_t bin = 0; bin < bin_count; bin++)
+    for (size_t bin = 0; bin <= (size_t)along.last; bin++)
         ends[bin + 1] += ends[bin];
     for (size_t first = 0; first < count; first += BLOCK) {
         const size_t size = MYR_MIN(count - first, BLOCK);
@@ -91,6 +82,22 @@ static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t 
             *next = from[first + i];
         }
     }
+}
+
+/* Into bins, and again within any bin of more than `tolerance` items. What lies outside the box
+ * goes to the bins at its ends. */
+static void sort_roughly(myr_item *restrict from, myr_item *restrict to, size_t count, int axis,
+                         const myr_item_box *box, size_t tolerance) {
+    const size_t bin_count = MYR_MIN(count * 2, MOST_BINS);
+    const ruler along = {axis, box->min[axis],
+                         ((float)bin_count - 0.5f) / (box->max[axis] - box->min[axis]),
+                         (float)bin_count - 1};
+    if (!isfinite(along.scale)) {
+        memcpy(to, from, count * sizeof *to);
+        return;
+    }
+    uint32_t ends[MOST_BINS + 1] = {0};
+    sort_into_bins(from, to, count, along, ends);
     for (size_t bin = 0, first = 0; first < count; first = ends[bin++]) {
         const size_t size = ends[bin] - first;
         if (size > tolerance) {

@@ -141,8 +141,8 @@ static myr_result make_room(myr_env *env, myr_store *store, myr_cell *cell, myr_
     return MYR_OK;
 }
 
-static myr_result start_cell(myr_env *env, myr_store *store, const double position[3],
-                             myr_page **page) {
+static myr_result start_lone_cell(myr_env *env, myr_store *store, const double position[3],
+                                  myr_page **page) {
     MYR_TRY(myr_tree_reserve(env, &store->tree, 1));
     myr_cell *cell = myr_cell_create(env, store, position, position);
     if (!cell)
@@ -164,7 +164,7 @@ static myr_result find_room(myr_env *env, myr_store *store, const double positio
     for (;;) {
         myr_cell *cell = myr_choose_cell(store, position, node);
         if (!cell)
-            return start_cell(env, store, position, page);
+            return start_lone_cell(env, store, position, page);
         *page = myr_choose_page(cell, position);
         if (*page && (*page)->count < (*page)->capacity)
             return MYR_OK;
@@ -225,7 +225,7 @@ static myr_result find_overlap(myr_env *env, const myr_tree *tree, uint32_t inde
 
 /* Many at once are sorted together with the cells that they fall among, if those are not many
  * more. */
-static myr_result place(myr_env *env, myr_store *store, const homeless *waiting) {
+static myr_result place_waiting(myr_env *env, myr_store *store, const homeless *waiting) {
     const bool empty = store->tree.root == MYR_NONE;
     if (waiting->count < (empty ? 1 : MYR_LEAST_BULK))
         return waiting->count ? place_singly(env, store) : MYR_OK;
@@ -303,7 +303,7 @@ myr_result myr_store_commit(myr_env *env, myr_store *store) {
         if (store->tree.root != MYR_NONE)
             MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, store->journal->count));
         const homeless waiting = take_out_leavers(env, store);
-        MYR_TRY(place(env, store, &waiting));
+        MYR_TRY(place_waiting(env, store, &waiting));
         changes = waiting.count + waiting.departures;
         empty_journal(env, store);
     }

@@ -3,8 +3,8 @@
 
 #include "myr_grass_shaders.h"
 #include "scene/scene.h"
+#include "space/unit.h"
 
-#include <cglm/vec3.h>
 #include <stdio.h>
 
 _Static_assert(MYR_BLADES == MYR_GRASS_BLADES && MYR_CROSSES == MYR_GRASS_CROSSES &&
@@ -276,7 +276,7 @@ static myr_result describe_light(myr_env *env, const myr_grass_light *light,
     memcpy(out->sun_color, light->sun_color, sizeof out->sun_color);
     memcpy(out->sky_color, light->sky_color, sizeof out->sky_color);
     memcpy(out->fog_color, light->fog_color, sizeof out->fog_color);
-    glm_vec3_normalize(out->to_sun);
+    myr_normalize3(out->to_sun);
     out->cascade_count = cascades;
     out->shadow_bias = light->shadow_bias;
     out->exposure = light->exposure;

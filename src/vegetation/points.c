@@ -1,5 +1,6 @@
 /* Turns points into instances. */
 #include "scene/scene.h"
+#include "space/unit.h"
 #include "vegetation/rules.h"
 
 #include <cglm/cglm.h>
@@ -15,7 +16,7 @@ static void stand(const myr_point *point, int up, float rotation[4]) {
     axis[up] = 1;
     turn[up] = sinf(point->turn / 2);
     memcpy(direction, point->normal, sizeof direction);
-    glm_vec3_normalize(direction);
+    myr_normalize3(direction);
     glm_vec3_cross(axis, direction, tilt);
     tilt[3] = 1 + direction[up];
     if (tilt[3] < 1e-6f)

@@ -1,8 +1,7 @@
 /* Every candidate comes from a hash of its lattice cell or its triangle, and of nothing else. */
+#include "space/unit.h"
 #include "vegetation/rules.h"
 #include "vegetation/spacing.h"
-
-#include <cglm/vec3.h>
 
 enum { RUN = 64 };
 
@@ -67,7 +66,7 @@ static inline void plant(scatterer *self, const float at[3], const float normal[
     if (glm_vec3_norm2(direction) < 1e-12f)
         direction[2] = 1;
     if (rules->align > 0)
-        glm_vec3_normalize(direction);
+        myr_normalize3(direction);
     /* In place: a copy of a struct that was just filled in pieces stalls the CPU. */
     myr_point *point = &MYR_PUSH(&self->points);
     point->width = size * self->width;
@@ -124,7 +123,7 @@ static myr_result scatter_run(scatterer *self, double pitch, int32_t first_x, in
     for (uint32_t i = 0; i < kept; i++)
         find_ground(self, (float)MYR_MIN(pitch, 0.25), places[i], normals[i]);
     for (uint32_t i = 0; i < kept; i++)
-        glm_vec3_normalize(normals[i]);
+        myr_normalize3(normals[i]);
     for (uint32_t i = 0; i < kept; i++) {
         if (!isfinite(places[i][2] + normals[i][2]))
             return MYR_FAIL(self->env, MYR_ERROR_NOT_FINITE,

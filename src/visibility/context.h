@@ -58,7 +58,8 @@ typedef struct myr_view_data {
     myr_delivery delivery;
     uint64_t created_in, culled_in, seen_in; /* frames; a failed cull has seen but not culled */
     uint64_t call;                           /* the last myr_cull that named it */
-    myr_camera camera;                       /* its pointers are stale */
+    uint32_t place_in_call;
+    myr_camera camera; /* its pointers are stale */
     myr_lens lens;
     myr_trail trail, last_trail;
     bool has_last_trail, late_done;

@@ -9,6 +9,19 @@ static myr_view_data *view_at(const myr_context *context, myr_view handle) {
     return context->views.slots.items[handle.index].object;
 }
 
+static myr_view lod_view_of(const myr_camera *camera) {
+    return camera->lod_view.index ? camera->lod_view : camera->view;
+}
+
+/* Wherever the camera looks, so that the mistake shows at once. */
+static myr_result refuse_lods_by_error(myr_scene *scene, uint32_t layers) {
+    for (size_t i = 0; i < scene->shelves.count; i++)
+        if (scene->shelves.items[i].layers_by_error & layers)
+            return MYR_FAIL(&scene->device.env, MYR_ERROR_ARGUMENT,
+                            "A model has LODs by error, so the camera needs its `viewport`.");
+    return MYR_OK;
+}
+
 static myr_result check_cameras(myr_context *context, const myr_camera *cameras, uint32_t count) {
     myr_env *env = &context->scene.device.env;
     myr_view_data *view = NULL;
@@ -19,14 +32,16 @@ static myr_result check_cameras(myr_context *context, const myr_camera *cameras,
         if (view->call == call)
             return MYR_FAIL(env, MYR_ERROR_ARGUMENT, "Give each camera a view of its own.");
         view->call = call;
+        view->place_in_call = i;
     }
     for (uint32_t i = 0; i < count; i++) {
-        if (cameras[i].lod_view.index == 0)
-            continue;
-        MYR_TRY(myr_find_view(context, cameras[i].lod_view, &view));
+        MYR_TRY(myr_find_view(context, lod_view_of(&cameras[i]), &view));
         if (view->call != call && view->culled_in != context->scene.frame)
             return MYR_FAIL(env, MYR_ERROR_ORDER,
                             "Cull the `lod_view` in the same call, or earlier in the frame.");
+        if (!myr_camera_has_viewport(view->call == call ? &cameras[view->place_in_call]
+                                                        : &view->camera))
+            MYR_TRY(refuse_lods_by_error(&context->scene, myr_camera_layers(&cameras[i])));
     }
     return MYR_OK;
 }
@@ -155,7 +170,7 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     append(context, &end, 1, sizeof end);
     wave->pass.orders = append(context, wave->orders.items, wave->orders.count, sizeof(uint32_t));
     wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint32_t));
-    append(context, &wave->first_page, 1, sizeof(uint32_t));
+    append(context, &wave->first_page, 1, sizeof(uint32_t)); /* where the last job ends */
     wave->pass.pages = append(context, wave->pages.items, wave->pages.count, sizeof(uint16_t));
     myr_storage_write(device, &wave->plan, 0, context->plan_words.items,
                       context->plan_words.count * 4);
@@ -166,7 +181,7 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                      uint32_t jobs) {
     const myr_view_data *occluder = wave->occluder;
     myr_run_cull(&scene->device, &scene->workspace,
-                 &(myr_cull_job){
+                 &(myr_cull_passes){
                      .storage = myr_scene_storage(scene, wave->block, wave->results.name),
                      .plan = wave->plan.name,
                      .parts = scene->parts.arena.buffer.name,
@@ -214,8 +229,7 @@ myr_result myr_cull(myr_context *context, const myr_camera *cameras, uint32_t co
         take_camera(scene, &cameras[i], view_at(context, cameras[i].view));
     for (uint32_t i = 0; i < count; i++) {
         myr_view_data *view = view_at(context, cameras[i].view);
-        const myr_view_data *lod_view =
-            cameras[i].lod_view.index ? view_at(context, cameras[i].lod_view) : view;
+        const myr_view_data *lod_view = view_at(context, lod_view_of(&cameras[i]));
         const myr_gpu_view description = describe(context, view, lod_view);
         MYR_TRY(myr_plan_view(context, view, lod_view, &description));
     }

@@ -2,7 +2,7 @@
 
 static const float identity[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
 
-static bool has_viewport(const myr_camera *camera) {
+bool myr_camera_has_viewport(const myr_camera *camera) {
     return camera->viewport[2] > 0 && camera->viewport[3] > 0;
 }
 
@@ -28,7 +28,7 @@ myr_result myr_camera_check(myr_env *env, const myr_camera *camera) {
         myr_check_value(env, "lod_hysteresis", camera->lod_hysteresis, -MYR_MAX_MAGNITUDE, 0.5));
     MYR_TRY(myr_check_value(env, "min_pixels", camera->min_pixels, 0, 1e6));
     const bool measures = camera->min_pixels > 0 && camera->lod_view.index == 0;
-    if ((camera->occlusion || camera->jitter > 0 || measures) && !has_viewport(camera))
+    if ((camera->occlusion || camera->jitter > 0 || measures) && !myr_camera_has_viewport(camera))
         return MYR_FAIL(env, MYR_ERROR_ARGUMENT,
                         "Occlusion, `jitter` and `min_pixels` need the camera's `viewport`.");
     return MYR_OK;
@@ -123,6 +123,10 @@ void myr_lens_make(const myr_camera *camera, myr_lens *lens) {
     lens->farthest = lens->farthest > 1 ? 2 * lens->farthest : 1e4;
     if (camera->no_culling)
         lens->frustum = (myr_frustum){0};
+}
+
+uint32_t myr_camera_layers(const myr_camera *camera) {
+    return camera->layers ? camera->layers : UINT32_MAX;
 }
 
 float myr_camera_hysteresis(const myr_camera *camera) {

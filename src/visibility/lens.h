@@ -20,6 +20,8 @@ typedef struct myr_trail {
 
 myr_result myr_camera_check(myr_env *env, const myr_camera *camera);
 void myr_lens_make(const myr_camera *camera, myr_lens *lens);
+bool myr_camera_has_viewport(const myr_camera *camera);
+uint32_t myr_camera_layers(const myr_camera *camera);
 float myr_camera_hysteresis(const myr_camera *camera);
 
 /* With no `before`, every eye starts at the camera. */

@@ -234,22 +234,10 @@ static myr_result plan_shelf(planner *plan, const myr_frustum *world, uint32_t f
     return MYR_OK;
 }
 
-/* Whatever the camera looks at, so that the mistake shows at once. */
-static myr_result check_measurable(myr_scene *scene, const myr_view_data *lod_view,
-                                   uint32_t layers) {
-    for (size_t i = 0; lod_view->lens.pixels == 0 && i < scene->shelves.count; i++)
-        if (scene->shelves.items[i].layers_by_error & layers)
-            return MYR_FAIL(&scene->device.env, MYR_ERROR_ARGUMENT,
-                            "A model has LODs by error, so the camera needs its `viewport`.");
-    return MYR_OK;
-}
-
 myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_view_data *lod_view,
                          const myr_gpu_view *description) {
     myr_scene *scene = &context->scene;
-    const uint32_t layers = view->camera.layers ? view->camera.layers : UINT32_MAX;
-    MYR_TRY(check_measurable(scene, lod_view, layers));
-    planner plan = {.lister = {context, view, description, layers},
+    planner plan = {.lister = {context, view, description, myr_camera_layers(&view->camera)},
                     .lod_view = lod_view,
                     .eye_size = 4 * MYR_ROUNDING * myr_length(lod_view->lens.eye),
                     .farthest = (float)MYR_MIN(view->lens.farthest, 1e18)};

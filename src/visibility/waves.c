@@ -1,9 +1,9 @@
 #include "visibility/waves.h"
 
 enum {
-    LEAST_JOBS = 8192,
+    LEAST_WAVE_JOBS = 8192,
     SPREAD_JOBS = 384, /* about what a large GPU runs at once */
-    MOST_JOBS = (1 << (32 - MYR_JOB_SEGMENT_SHIFT)) - 1,
+    MOST_WAVE_JOBS = (1 << (32 - MYR_JOB_SEGMENT_SHIFT)) - 1,
     CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 2,
     CELL_ENTRIES = 2 * MYR_CELL_PAGES * MYR_PAGE_SIZE, /* if all of them fade */
     ORDER_WORDS = 4 * MYR_DRAW_WORDS, /* if it is packed, and drawn in two phases */
@@ -24,7 +24,7 @@ static size_t most_jobs(const myr_scene *scene, uint32_t block) {
     const size_t pages = scene->blocks.list.items[block].headers.ranges.end;
     const size_t needed = pages / MYR_TESTED_PAGES + SPREAD_JOBS + (size_t)2 * CELL_JOBS;
     const size_t fitting = scene->device.limits.block_size / 4 / MYR_SCRATCH_WORDS;
-    return MYR_MIN(MYR_MAX(needed, LEAST_JOBS), MYR_MIN(fitting, MOST_JOBS));
+    return MYR_MIN(MYR_MAX(needed, LEAST_WAVE_JOBS), MYR_MIN(fitting, MOST_WAVE_JOBS));
 }
 
 static myr_result start_wave(myr_context *context, uint32_t block, bool attributes) {
@@ -86,10 +86,14 @@ static bool takes_view(const myr_wave *wave, const myr_view_data *view) {
             !(wave->occluder && view->camera.occlusion));
 }
 
+/* How many more cells surely fit in the wave's jobs, page numbers and results. The open segment has
+ * no jobs yet: it is counted as if spread, and with a short job of each kind. The results have an
+ * entry's worth of padding after their draws. */
 static uint32_t allowance_in(const myr_scene *scene, const myr_wave *wave, uint32_t parts) {
     const size_t pages = wave->pages.count + wave->wholes.count,
                  open_pages = pages - wave->first_page;
-    const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + 4;
+    const size_t jobs =
+        MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + CELL_JOBS;
     const size_t entry = myr_wave_entry_words(wave),
                  most_words = scene->device.limits.block_size / 4;
     const size_t words = (wave->entries + 1) * entry + wave->orders.count * ORDER_WORDS;
