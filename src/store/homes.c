@@ -91,13 +91,13 @@ myr_page *myr_choose_page(const myr_cell *cell, const double position[3]) {
         }
         gaps[p] = gap - 2 * MYR_HOME_SLACK * size;
     }
-    uint32_t near = 0, open = 0;
+    uint32_t close = 0, open = 0;
     for (uint32_t p = 0; p < cell->page_count; p++) {
-        near |= (uint32_t)(gaps[p] <= 0) << p;
+        close |= (uint32_t)(gaps[p] <= 0) << p;
         open |= (uint32_t)(cell->counts[p] < MYR_PAGE_SIZE) << p;
     }
-    for (near &= open & ~cell->for_strays; near; near &= near - 1) {
-        myr_page *page = cell->pages[myr_lowest_bit(near)];
+    for (close &= open & ~cell->for_strays; close; close &= close - 1) {
+        myr_page *page = cell->pages[myr_lowest_bit(close)];
         if (page->count < page->capacity && myr_box_holds(&page->home, position))
             return page;
     }
