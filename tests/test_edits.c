@@ -138,7 +138,7 @@ static float overlap_of(myr_set set, float half) {
 }
 
 TEST(cells_do_not_spread_into_each_other) {
-    enum { COUNT = 32768, MOVED = 4096 };
+    enum { COUNT = 32768, MOVED = 8192 };
     const float half = 1000;
     rng random = {5};
     const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
@@ -148,7 +148,7 @@ TEST(cells_do_not_spread_into_each_other) {
         things[i].position[1] = 0;
     const myr_instances all = things_as_instances(things, COUNT);
     OK(myr_set_add(rig.myr, set, &all, handles));
-    for (int frame = 0; frame < 600; frame++) {
+    for (int frame = 0; frame < 300; frame++) {
         const int first = frame * MOVED % COUNT;
         for (int i = 2 * first; i < 2 * (first + MOVED); i++) {
             float *value = &things[i / 2].position[i % 2 ? 2 : 0];
