@@ -251,7 +251,7 @@ myr_result myr_set_dispatch(myr_context *context, myr_set set, uint32_t groups_x
     if (data->store.gpu_capacity == 0)
         return MYR_FAIL(env_of(context), MYR_ERROR_ARGUMENT,
                         "Only a set with a `gpu_capacity` can be written by a shader.");
-    const myr_page *page = data->store.pages.items[0];
+    const myr_page *page = myr_store_plain_page(&data->store);
     if (!scene->in_frame || scene->culled || !page->residence.filled)
         return MYR_FAIL(env_of(context), MYR_ERROR_ORDER,
                         "Create the set, begin a frame, dispatch, and only then cull.");

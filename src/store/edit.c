@@ -46,7 +46,7 @@ static myr_result check_handles(myr_env *env, const myr_store *store, const myr_
 }
 
 static void open_plain(myr_store *store, const edit *change, myr_pack *pack) {
-    myr_page *page = myr_store_loose_page(store);
+    myr_page *page = myr_store_plain_page(store);
     for (size_t i = 0; i < pack->count; i++)
         pack->sites[i] = (myr_site){page, id_at(change->handles, pack->picks[i])};
     for (size_t i = 0; change->columns & ~store->swept && i < pack->count; i++)
@@ -206,7 +206,7 @@ myr_result myr_store_remove(myr_env *env, myr_store *store, const myr_instance *
 static myr_record latest_record(const myr_store *store, uint32_t id) {
     const myr_identity *identity = &store->ids.items[id];
     if (myr_store_is_plain(store))
-        return myr_record_at(&store->layout, myr_store_loose_page(store), id);
+        return myr_record_at(&store->layout, myr_store_plain_page(store), id);
     return identity->pending ? myr_store_entry(store, identity->pending - 1)
                              : myr_store_slot(store, identity->slot);
 }

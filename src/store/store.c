@@ -34,7 +34,7 @@ myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *sto
     /* The host's shader may write any column, and may show slots that it never wrote. */
     store->has_mirrored = true;
     MYR_TRY(reserve_plain(env, store, store->gpu_capacity));
-    myr_page *page = myr_store_loose_page(store);
+    myr_page *page = myr_store_plain_page(store);
     for (uint32_t slot = 0; slot < page->capacity; slot++) {
         const myr_record record = myr_record_at(&store->layout, page, slot);
         myr_record_reset(record, slot | MYR_HIDDEN, 0);
@@ -88,7 +88,7 @@ static myr_result reserve_adds(myr_env *env, myr_store *store, size_t count, siz
 static void add_loose(myr_store *store, const myr_instances *input, myr_instance *handles,
                       uint32_t frame) {
     const bool plain = myr_store_is_plain(store);
-    myr_page *page = myr_store_loose_page(store);
+    myr_page *page = plain ? myr_store_plain_page(store) : store->journal;
     myr_pack pack;
     for (size_t first = 0; first < input->count; first += MYR_PACK_SIZE) {
         pack.count = MYR_MIN(input->count - first, MYR_PACK_SIZE);

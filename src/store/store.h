@@ -94,11 +94,16 @@ static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry)
     return myr_record_at(&store->layout, store->journal, entry);
 }
 
+/* Of a plain store that has had instances. */
+static inline myr_page *myr_store_plain_page(const myr_store *store) {
+    return store->pages.items[0];
+}
+
 /* The page that is in no cell: the journal, or a plain store's. Null if there is none yet. */
 static inline myr_page *myr_store_loose_page(const myr_store *store) {
     if (!myr_store_is_plain(store))
         return store->journal;
-    return store->pages.count ? store->pages.items[0] : NULL;
+    return store->pages.count ? myr_store_plain_page(store) : NULL;
 }
 
 /* Whether the record's instance lives, and has no later state in the journal. */
