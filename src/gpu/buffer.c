@@ -15,7 +15,7 @@ static size_t bound_size(const myr_device *device) {
 }
 
 /* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it. Filling it
- * there takes three times as long, and a write can overtake an earlier copy into it. This dispatch
+ * there takes three times as long. This dispatch
  * copies nothing. */
 static void settle_on_gpu(myr_device *device, GLuint name) {
     myr_host_state state;
@@ -43,12 +43,15 @@ static bool resize(myr_device *device, myr_buffer *buffer, size_t size, myr_cont
     }
     gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
     const size_t kept = keeps ? MYR_MIN(buffer->size, size) : 0;
-    if (kept > 0 || (keeps && size >= WORTH_SETTLING))
+    if (keeps && size >= WORTH_SETTLING)
         settle_on_gpu(device, fresh.name);
     if (kept > 0) {
         myr_buffer_barrier(device);
         gl->BindBuffer(GL_COPY_READ_BUFFER, buffer->name);
         gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)kept);
+        /* NVIDIA's driver (580) lets a later glBufferSubData overtake a copy into a new buffer, and
+         * no barrier, flush or settling stops it. Buffers grow geometrically, so this is rare. */
+        gl->Finish();
     }
     if (contents == MYR_KEEP_AND_ZERO)
         myr_buffer_zero(device, &fresh, kept, size - kept);
