@@ -6,6 +6,8 @@
 #include "scene/scene.h"
 #include "visibility/lens.h"
 
+typedef MYR_LIST(uint16_t) myr_page_list;
+
 /* What one pair of dispatches culls: pages of one block, for up to MYR_PASS_VIEWS views. */
 typedef struct myr_wave {
     uint32_t block;
@@ -15,16 +17,16 @@ typedef struct myr_wave {
     uint32_t view_count;
     MYR_LIST(myr_gpu_segment) segments;
     MYR_LIST(uint32_t) orders, jobs;
-    MYR_LIST(uint16_t) pages;
+    myr_page_list pages;
     uint32_t entries, draws;
     uint32_t flags; /* of any of its segments */
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;
-    uint32_t first_segment; /* of that view */
-    uint32_t open_set;      /* whose segment is open, or 0 */
-    uint32_t first_page;    /* of that segment */
-    MYR_LIST(uint16_t) wholes;
+    uint32_t first_segment;     /* of that view */
+    uint32_t open_set;          /* whose segment is open, or 0 */
+    uint32_t first_page;        /* of that segment */
+    myr_page_list wholes, runs; /* of that segment; they follow its tested pages */
     size_t most_jobs;
     /* It has room, in memory too, for this many more cells of that view's, each in a new segment
      * of up to so many parts. */

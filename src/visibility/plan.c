@@ -38,13 +38,21 @@ static uint32_t sorting_range(float nearest, float farthest) {
     return last << 24 | MYR_MIN(MYR_MAX(near_bits, last - 2 * SORTED_OCTAVES), last - 1) << 16;
 }
 
+static bool is_a_run(const myr_cell *cell, uint32_t chosen) {
+    if (chosen != (1u << MYR_RUN_PAGES) - 1 || cell->page_count != MYR_RUN_PAGES)
+        return false;
+    uint16_t gaps = 0;
+    for (uint16_t p = 0; p < MYR_RUN_PAGES; p++)
+        gaps |= (uint16_t)(cell->headers[p] - cell->headers[0] - p);
+    return gaps == 0 && cell->headers[0] < cell->headers[MYR_RUN_PAGES - 1];
+}
+
 /* Returns how many instances the chosen pages hold. The list has room for a whole cell. */
-static inline uint32_t push_pages(const myr_cell *cell, uint32_t chosen, uint16_t *list,
-                                  size_t *count) {
-    uint16_t *next = list + *count;
+static inline uint32_t push_pages(const myr_cell *cell, uint32_t chosen, myr_page_list *list) {
+    uint16_t *next = list->items + list->count;
     if (chosen + 1 == 1u << cell->page_count) {
         memcpy(next, cell->headers, sizeof cell->headers);
-        *count += cell->page_count;
+        list->count += cell->page_count;
         return cell->count;
     }
     uint32_t instances = 0;
@@ -52,7 +60,7 @@ static inline uint32_t push_pages(const myr_cell *cell, uint32_t chosen, uint16_
         *next++ = cell->headers[myr_lowest_bit(chosen)];
         instances += cell->counts[myr_lowest_bit(chosen)];
     }
-    *count = (size_t)(next - list);
+    list->count = (size_t)(next - list->items);
     return instances;
 }
 
@@ -61,8 +69,11 @@ static myr_result list_pages(planner *plan, uint32_t block, const myr_cell *cell
                              uint32_t whole) {
     myr_wave *wave = NULL;
     MYR_TRY(myr_waves_find(&plan->lister, block, &wave));
-    const uint32_t instances = push_pages(cell, tested, wave->pages.items, &wave->pages.count) +
-                               push_pages(cell, whole, wave->wholes.items, &wave->wholes.count);
+    uint32_t instances = cell->count;
+    if (is_a_run(cell, whole))
+        MYR_PUSH(&wave->runs) = cell->headers[0];
+    else
+        instances = push_pages(cell, tested, &wave->pages) + push_pages(cell, whole, &wave->wholes);
     myr_wave_count(&plan->lister, wave, instances);
     plan->tested += instances;
     return MYR_OK;

@@ -4,7 +4,7 @@ enum {
     LEAST_WAVE_JOBS = 8192,
     SPREAD_JOBS = 384, /* about what a large GPU runs at once */
     MOST_WAVE_JOBS = (1 << (32 - MYR_JOB_SEGMENT_SHIFT)) - 1,
-    CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 2,
+    CELL_JOBS = MYR_CELL_PAGES / MYR_TESTED_PAGES + 3,
     CELL_ENTRIES = 2 * MYR_CELL_PAGES * MYR_PAGE_SIZE, /* if all of them fade */
     ORDER_WORDS = 4 * MYR_DRAW_WORDS, /* if it is packed, and drawn in two phases */
     LARGEST_ALLOWANCE = 64,
@@ -43,28 +43,38 @@ static myr_result start_wave(myr_context *context, uint32_t block, bool attribut
     wave->last_view = NULL;
     wave->most_jobs = most_jobs(&context->scene, block);
     wave->segments.count = wave->orders.count = 0;
-    wave->jobs.count = wave->pages.count = wave->wholes.count = 0;
+    wave->jobs.count = wave->pages.count = wave->wholes.count = wave->runs.count = 0;
     wave->allowance = wave->first_page = 0;
     wave->view_count = wave->entries = wave->draws = wave->open_set = wave->flags = 0;
     wave->used_in = context->scene.frame;
     return MYR_RESERVE(env, &wave->jobs, wave->most_jobs);
 }
 
+/* Makes jobs of the page numbers that have none yet. */
+static void add_jobs(myr_wave *wave, uint32_t size, uint32_t flags) {
+    for (; wave->first_page < wave->pages.count; wave->first_page += size)
+        MYR_PUSH(&wave->jobs) = myr_wave_first_job(wave) | flags;
+    wave->first_page = (uint32_t)wave->pages.count;
+}
+
+static void add_whole_jobs(myr_wave *wave, myr_page_list *list, uint32_t size, uint32_t flags) {
+    memcpy(wave->pages.items + wave->pages.count, list->items, list->count * sizeof *list->items);
+    wave->pages.count += list->count;
+    list->count = 0;
+    add_jobs(wave, size, MYR_JOB_WHOLE | flags);
+}
+
 void myr_wave_share_out(myr_wave *wave) {
-    const uint32_t first = myr_wave_first_job(wave),
-                   tested = (uint32_t)wave->pages.count - wave->first_page;
-    const size_t wholes = wave->wholes.count, others = wave->jobs.count + wholes / MYR_WHOLE_PAGES;
+    const size_t tested = wave->pages.count - wave->first_page;
+    const size_t wholes = wave->wholes.count + wave->runs.count * MYR_RUN_PAGES;
+    const size_t others = wave->jobs.count + wholes / MYR_WHOLE_PAGES;
     /* While the GPU has lanes to spare, small jobs side by side finish sooner. */
     uint32_t size = 1;
     while (size < MYR_TESTED_PAGES && others + tested / size > SPREAD_JOBS)
         size *= 2;
-    for (uint32_t at = 0; at < tested; at += size)
-        MYR_PUSH(&wave->jobs) = first + at;
-    for (uint32_t at = tested; at < tested + wholes; at += MYR_WHOLE_PAGES)
-        MYR_PUSH(&wave->jobs) = (first + at) | MYR_JOB_WHOLE;
-    memcpy(wave->pages.items + wave->pages.count, wave->wholes.items, wholes * sizeof(uint16_t));
-    wave->pages.count += wholes;
-    wave->wholes.count = 0;
+    add_jobs(wave, size, 0);
+    add_whole_jobs(wave, &wave->wholes, MYR_WHOLE_PAGES, 0);
+    add_whole_jobs(wave, &wave->runs, MYR_WHOLE_PAGES / MYR_RUN_PAGES, MYR_JOB_RUNS);
 }
 
 static myr_result close_share(const myr_lister *lister, myr_wave *wave) {
@@ -90,10 +100,9 @@ static bool takes_view(const myr_wave *wave, const myr_view_data *view) {
  * no jobs yet: it is counted as if spread, and with a short job of each kind. The results have an
  * entry's worth of padding after their draws. */
 static uint32_t allowance_in(const myr_scene *scene, const myr_wave *wave, uint32_t parts) {
-    const size_t pages = wave->pages.count + wave->wholes.count,
-                 open_pages = pages - wave->first_page;
-    const size_t jobs =
-        MYR_MAX(wave->jobs.count, SPREAD_JOBS) + open_pages / MYR_TESTED_PAGES + CELL_JOBS;
+    const size_t pages = wave->pages.count + wave->wholes.count + wave->runs.count;
+    const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + CELL_JOBS +
+                        (pages - wave->first_page + wave->runs.count) / MYR_TESTED_PAGES;
     const size_t entry = myr_wave_entry_words(wave),
                  most_words = scene->device.limits.block_size / 4;
     const size_t words = (wave->entries + 1) * entry + wave->orders.count * ORDER_WORDS;
@@ -110,7 +119,8 @@ static myr_result allow(myr_env *env, myr_wave *wave, uint32_t cells, uint32_t p
     const size_t pages = (size_t)cells * MYR_CELL_PAGES;
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->segments, cells));
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->orders, (size_t)cells * parts * MYR_VARIANTS));
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->pages, wave->wholes.count + pages + 1));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->pages, wave->wholes.count + wave->runs.count + pages + 1));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->runs, cells));
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, pages + 1));
     wave->allowance = cells;
     wave->allowed_parts = parts;
