@@ -15,7 +15,7 @@ typedef struct edit {
 typedef struct opened {
     myr_pack pack;
     uint8_t widening[MYR_PACK_SIZE];
-    size_t widening_count;
+    size_t widening_count, total;
 } opened;
 
 static uint32_t id_at(const myr_instance *handles, size_t index) {
@@ -91,6 +91,8 @@ static void open_in_cells(myr_store *restrict store, const edit *restrict change
     fetch_records(store, change, &open->pack);
     for (size_t i = 0; i < open->pack.count; i++) {
         myr_identity *identity = &store->ids.items[id_at(change->handles, open->pack.picks[i])];
+        const size_t next = MYR_MIN(open->pack.picks[i] + MYR_PACK_SIZE, open->total - 1);
+        MYR_PREFETCH(&store->ids.items[id_at(change->handles, next)]);
         if (!identity->pending) {
             const myr_site site = open->pack.sites[i];
             const myr_record record = myr_record_of(&store->layout, site);
@@ -135,6 +137,7 @@ static myr_result apply(myr_env *env, myr_store *store, size_t count, const edit
     if (myr_store_is_plain(store) || !change->removes)
         MYR_TRY(myr_touches_reserve(env, store, count, change->columns));
     opened open;
+    open.total = count;
     for (size_t first = 0; first < count; first += MYR_PACK_SIZE) {
         open.pack.count = MYR_MIN(count - first, MYR_PACK_SIZE);
         open.widening_count = 0;
