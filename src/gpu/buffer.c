@@ -15,8 +15,7 @@ static size_t bound_size(const myr_device *device) {
 }
 
 /* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it. Filling it
- * there takes three times as long. This dispatch
- * copies nothing. */
+ * there takes three times as long. This dispatch copies nothing. */
 static void settle_on_gpu(myr_device *device, GLuint name) {
     myr_host_state state;
     myr_state_save(device, MYR_STATE_PASSES, NULL, &state);
