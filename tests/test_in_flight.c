@@ -47,6 +47,7 @@ static void record(int frame) {
 
 /* `lift` is how far the model's first vertex rose in each frame. */
 static void check_recording(float lift) {
+    assert_int_equal(spy.waits + spy.read_backs, 0);
     glBindBuffer(GL_COPY_READ_BUFFER, tape.buffer);
     glGetBufferSubData(GL_COPY_READ_BUFFER, 0, sizeof tape.found, tape.found);
     glDeleteBuffers(2, (const GLuint[]){tape.buffer, tape.sink});

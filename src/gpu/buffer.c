@@ -2,7 +2,7 @@
 
 #include "gpu/host_state.h"
 
-enum { SMALL_ARENA = 1 << 16, WORTH_SETTLING = 1 << 20 };
+enum { SMALL_ARENA = 1 << 16, WORTH_SETTLING = 1 << 20, BINDING_ALIGNMENT = 256 };
 
 void myr_buffer_barrier(const myr_device *device) {
     device->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
@@ -14,15 +14,27 @@ static size_t bound_size(const myr_device *device) {
     return (size_t)size;
 }
 
-/* NVIDIA's driver (580) keeps a new buffer in system memory until a shader has had it. Filling it
- * there takes three times as long. This dispatch copies nothing. */
-static void settle_on_gpu(myr_device *device, GLuint name) {
+/* By a shader, for two faults of NVIDIA's driver (580). It lets a later write overtake
+ * glCopyBufferSubData. And it keeps a new buffer in system memory, where filling it takes three
+ * times as long, until a shader has had it; so even a copy of nothing is of use. */
+static void copy_by_shader(myr_device *device, GLuint to, GLuint from, size_t size) {
+    const GladGLContext *gl = &device->gl;
+    const size_t most = device->limits.block_size / BINDING_ALIGNMENT * BINDING_ALIGNMENT;
     myr_host_state state;
     myr_state_save(device, MYR_STATE_PASSES, NULL, &state);
-    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS, name);
-    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH, name);
-    myr_device_dispatch(device, MYR_PROGRAM_PATCH, &(myr_gpu_pass){0}, 1, 1);
     myr_buffer_barrier(device);
+    for (size_t at = 0; at == 0 || at < size; at += most) {
+        const size_t bytes = MYR_MIN(size - at, most);
+        const GLsizeiptr bound = (GLsizeiptr)MYR_MAX(bytes, 4);
+        gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS, to, (GLintptr)at, bound);
+        gl->BindBufferRange(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH, from ? from : to,
+                            (GLintptr)at, bound);
+        myr_device_dispatch(device, MYR_PROGRAM_PATCH,
+                            &(myr_gpu_pass){.copied_words = (uint32_t)(bytes / 4)},
+                            (uint32_t)MYR_MIN(bytes / 4 / MYR_PATCH_MOST + 1, UINT16_MAX), 1);
+        gl->MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT |
+                          GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT | GL_ELEMENT_ARRAY_BARRIER_BIT);
+    }
     myr_state_restore(device, &state);
 }
 
@@ -42,16 +54,8 @@ static bool resize(myr_device *device, myr_buffer *buffer, size_t size, myr_cont
     }
     gl->ObjectLabel(GL_BUFFER, fresh.name, -1, label);
     const size_t kept = keeps ? MYR_MIN(buffer->size, size) : 0;
-    if (keeps && size >= WORTH_SETTLING)
-        settle_on_gpu(device, fresh.name);
-    if (kept > 0) {
-        myr_buffer_barrier(device);
-        gl->BindBuffer(GL_COPY_READ_BUFFER, buffer->name);
-        gl->CopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, (GLsizeiptr)kept);
-        /* NVIDIA's driver (580) lets a later glBufferSubData overtake a copy into a new buffer, and
-         * no barrier, flush or settling stops it. Buffers grow geometrically, so this is rare. */
-        gl->Finish();
-    }
+    if (kept > 0 || (keeps && size >= WORTH_SETTLING))
+        copy_by_shader(device, fresh.name, buffer->name, kept);
     if (contents == MYR_KEEP_AND_ZERO)
         myr_buffer_zero(device, &fresh, kept, size - kept);
     myr_buffer_free(device, buffer);
@@ -80,25 +84,15 @@ void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
     *buffer = (myr_buffer){0};
 }
 
-static void write_bound(myr_device *device, GLenum target, size_t offset, const void *data,
-                        size_t size) {
-    if (size > 0)
-        device->gl.BufferSubData(target, (GLintptr)offset, (GLsizeiptr)size, data);
-    device->uploaded_bytes += size;
-}
-
+/* NVIDIA's driver (580) takes a buffer that is on no storage binding to be idle, and overwrites it
+ * under the shaders that are still to use it. */
 void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
                       size_t size) {
-    device->gl.BindBuffer(GL_COPY_WRITE_BUFFER, buffer->name);
-    write_bound(device, GL_COPY_WRITE_BUFFER, offset, data, size);
-}
-
-/* NVIDIA's driver (580) takes a buffer that is on no storage binding to be idle, and overwrites it
- * under the shaders that are still to read it. */
-void myr_storage_write(myr_device *device, const myr_buffer *buffer, size_t offset,
-                       const void *data, size_t size) {
+    if (size == 0)
+        return;
     device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_PLAN, buffer->name);
-    write_bound(device, GL_SHADER_STORAGE_BUFFER, offset, data, size);
+    device->gl.BufferSubData(GL_SHADER_STORAGE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+    device->uploaded_bytes += size;
 }
 
 void myr_buffer_zero(const myr_device *device, const myr_buffer *buffer, size_t offset,

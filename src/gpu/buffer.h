@@ -22,11 +22,10 @@ typedef enum myr_contents {
 myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t size,
                               myr_contents contents, const char *label);
 void myr_buffer_free(myr_device *device, myr_buffer *buffer);
+
+/* This changes MYR_STATE_PASSES. */
 void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
                       size_t size);
-/* For a buffer that shaders use. This changes MYR_STATE_PASSES. */
-void myr_storage_write(myr_device *device, const myr_buffer *buffer, size_t offset,
-                       const void *data, size_t size);
 
 void myr_buffer_zero(const myr_device *device, const myr_buffer *buffer, size_t offset,
                      size_t size);

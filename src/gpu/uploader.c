@@ -26,8 +26,8 @@ void myr_upload_flush(myr_uploader *uploader) {
     if (uploader->patch_count > DIRECT_PATCHES) {
         const size_t patch_words = (size_t)uploader->patch_count * MYR_PATCH_WORDS;
         memmove(uploader->words + uploader->word_count, patches, patch_words * sizeof *patches);
-        myr_storage_write(device, uploader->scratch, 0, uploader->words,
-                          (uploader->word_count + patch_words) * sizeof *patches);
+        myr_buffer_write(device, uploader->scratch, 0, uploader->words,
+                         (uploader->word_count + patch_words) * sizeof *patches);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS,
                                   uploader->target->name);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH,
@@ -38,9 +38,9 @@ void myr_upload_flush(myr_uploader *uploader) {
         myr_buffer_barrier(device);
     } else {
         for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)
-            myr_storage_write(device, uploader->target, patches[0] * sizeof *patches,
-                              uploader->words + (patches[1] >> MYR_PATCH_COUNT_BITS),
-                              patches[1] % (1u << MYR_PATCH_COUNT_BITS) * sizeof *patches);
+            myr_buffer_write(device, uploader->target, patches[0] * sizeof *patches,
+                             uploader->words + (patches[1] >> MYR_PATCH_COUNT_BITS),
+                             patches[1] % (1u << MYR_PATCH_COUNT_BITS) * sizeof *patches);
     }
     uploader->word_count = uploader->patch_count = 0;
 }
@@ -48,7 +48,7 @@ void myr_upload_flush(myr_uploader *uploader) {
 void myr_upload_any(myr_uploader *uploader, const myr_buffer *target, size_t offset,
                     const void *data, size_t size) {
     if (size >= DIRECT_BYTES) {
-        myr_storage_write(uploader->device, target, offset, data, size);
+        myr_buffer_write(uploader->device, target, offset, data, size);
         return;
     }
     if (size == 0)

@@ -144,7 +144,7 @@ static myr_result create(myr_device *device, myr_catalog *catalog, myr_model_des
 myr_result myr_shape_create(myr_device *device, myr_catalog *catalog, const myr_model_desc *desc,
                             myr_shape **shape) {
     myr_host_state state;
-    myr_state_save(device, MYR_STATE_COPY, NULL, &state);
+    myr_state_save(device, MYR_STATE_COPY | MYR_STATE_PASSES, NULL, &state);
     *shape = NULL;
     const myr_result result = create(device, catalog, *desc, shape);
     if (result != MYR_OK && *shape)

@@ -55,8 +55,8 @@ static void mark(myr_grass *grass, const myr_grass_frame *frame,
     myr_host_state state;
     myr_state_save(grass->device, MYR_STATE_PASSES, "myriad trample", &state);
     /* This leaves the buffer bound where the shader reads it. */
-    myr_storage_write(grass->device, &grass->bodies, 0, grass->body_words.items,
-                      frame->body_count * sizeof(float[BODY_WORDS]));
+    myr_buffer_write(grass->device, &grass->bodies, 0, grass->body_words.items,
+                     frame->body_count * sizeof(float[BODY_WORDS]));
     myr_run_image_pass(grass->device,
                        &(myr_bindings){grass->trample_program, trampling, sizeof *trampling,
                                        grass->desc.uniform_binding, .image = grass->trail.name,

@@ -172,8 +172,8 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     wave->pass.jobs = append(context, wave->jobs.items, wave->jobs.count, sizeof(uint32_t));
     append(context, &wave->first_page, 1, sizeof(uint32_t)); /* where the last job ends */
     wave->pass.pages = append(context, wave->pages.items, wave->pages.count, sizeof(uint16_t));
-    myr_storage_write(device, &wave->plan, 0, context->plan_words.items,
-                      context->plan_words.count * 4);
+    myr_buffer_write(device, &wave->plan, 0, context->plan_words.items,
+                     context->plan_words.count * 4);
     return MYR_OK;
 }
 
