@@ -230,8 +230,8 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(lists)                                                                                   \
     FIELD(late)                                                                                    \
     FIELD(first_patch)                                                                             \
-    FIELD(copied_words) FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples)                \
-        FIELD(reversed) FIELD(depth_step)
+    FIELD(copied_words)                                                                            \
+    FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
 #define MYR_PASS_WORDS 21u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};

@@ -67,7 +67,7 @@ static void add_whole_jobs(myr_wave *wave, myr_page_list *list, uint32_t size, u
 void myr_wave_share_out(myr_wave *wave) {
     const size_t tested = wave->pages.count - wave->first_page;
     const size_t wholes = wave->wholes.count + wave->runs.count * MYR_RUN_PAGES;
-    const size_t others = wave->jobs.count + wholes / MYR_WHOLE_PAGES;
+    const size_t others = wave->jobs.count + wholes / MYR_WHOLE_PAGES / 4; /* those end early */
     /* While the GPU has lanes to spare, small jobs side by side finish sooner. */
     uint32_t size = 1;
     while (size < MYR_TESTED_PAGES && others + tested / size > SPREAD_JOBS)
