@@ -194,7 +194,8 @@ static myr_result scatter_on_triangle(scatterer *self, uint32_t first, double *c
         return refuse_size(self->env);
     MYR_TRY(MYR_RESERVE_MORE(self->env, &self->points, (size_t)count));
     /* With Y up, u, v and height are a left-handed frame. */
-    glm_vec3_scale_as(normal, self->desc->rules.up == MYR_Y_UP ? -1 : 1, normal);
+    myr_normalize3(normal);
+    glm_vec3_scale(normal, self->desc->rules.up == MYR_Y_UP ? -1 : 1, normal);
     for (uint32_t i = 0; i < (uint32_t)count; i++) {
         const uint32_t hash = myr_hash(triangle + i), random = myr_hash(hash);
         const float a = unit_of(hash), b = unit_of(hash >> 16);
