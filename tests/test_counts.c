@@ -273,6 +273,29 @@ TEST(geometry_survives_its_buffer_growing) {
     }
 }
 
+TEST(geometry_larger_than_a_storage_block_survives_it_too) {
+    enum { VERTICES = 1500000 }; /* 18 MB */
+    spy.least_limits = true;
+    rig_reopen((myr_context_desc){0});
+    vec3 *vertices = allocate(VERTICES, sizeof *vertices);
+    vertices[1000][0] = 1;
+    vertices[VERTICES - 1][0] = 2;
+    const myr_attribute position = {0, 3, vertices};
+    const myr_model_desc desc = {
+        {&position, 1, VERTICES, (const uint32_t[]){1000, 0, 0, VERTICES - 1, 0, 0}, 6}};
+    myr_model first, second;
+    OK(myr_model_create(rig.myr, &desc, &first));
+    OK(myr_model_create(rig.myr, &desc, &second));
+    free(vertices);
+    assert_string_equal(spy.violation, "a buffer past the guaranteed block size");
+    spy.violation = NULL; /* no shader sees this one whole */
+    add_at(set_of(first, MYR_FORMAT_FULL), 0, 0, -10);
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), 2);
+    assert_near(rig.seen[0].position[0], 1, 0);
+    assert_near(rig.seen[1].position[0], 2, 0);
+}
+
 TEST(more_views_than_one_dispatch_takes) {
     enum { VIEWS = 40 };
     const myr_set set = set_of(marker_model(unit_box), MYR_FORMAT_FULL);
@@ -348,6 +371,7 @@ int test_counts(void) {
         RIGGED(many_small_sets_are_each_culled_by_their_own_bounds),
         RIGGED(each_of_many_materials_draws_its_own),
         RIGGED(geometry_survives_its_buffer_growing),
+        RIGGED(geometry_larger_than_a_storage_block_survives_it_too),
         RIGGED(more_views_than_one_dispatch_takes),
         RIGGED(a_steady_frame_allocates_and_reads_nothing),
         RIGGED(counters_arrive_with_no_wait),

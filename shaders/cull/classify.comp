@@ -1,6 +1,6 @@
 // The first cull pass: gives each of a job's instances a bin or none, and counts the bins. A sieve
 // settles most of them from their first row alone, and queues the rest for the exact test, so that
-// no wave runs that for the sake of one lane.
+// 32 lanes seldom run that for the sake of one.
 #define LEFT_OUT MYR_SET_ELABORATE
 #include "cull/verdict.glsl"
 
