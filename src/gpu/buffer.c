@@ -88,10 +88,10 @@ void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
  * under the shaders that are still to use it. */
 void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
                       size_t size) {
-    if (size == 0)
-        return;
     device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_PLAN, buffer->name);
-    device->gl.BufferSubData(GL_SHADER_STORAGE_BUFFER, (GLintptr)offset, (GLsizeiptr)size, data);
+    if (size > 0)
+        device->gl.BufferSubData(GL_SHADER_STORAGE_BUFFER, (GLintptr)offset, (GLsizeiptr)size,
+                                 data);
     device->uploaded_bytes += size;
 }
 

@@ -23,7 +23,8 @@ myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t siz
                               myr_contents contents, const char *label);
 void myr_buffer_free(myr_device *device, myr_buffer *buffer);
 
-/* This changes MYR_STATE_PASSES. */
+/* This changes MYR_STATE_PASSES: even with nothing to write, it leaves the buffer at MYR_BIND_PLAN.
+ */
 void myr_buffer_write(myr_device *device, const myr_buffer *buffer, size_t offset, const void *data,
                       size_t size);
 

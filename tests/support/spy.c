@@ -80,9 +80,23 @@ static unsigned written_bindings(void) {
     return strstr(label, "pyramid") ? 0x80 : 0x30;
 }
 
+static void require_blocks_backed(void) {
+    const GLuint program = bound(GL_CURRENT_PROGRAM);
+    GLint count = 0, binding = 0;
+    if (program)
+        glGetProgramInterfaceiv(program, GL_SHADER_STORAGE_BLOCK, GL_ACTIVE_RESOURCES, &count);
+    for (GLuint block = 0; block < (GLuint)count; block++) {
+        glGetProgramResourceiv(program, GL_SHADER_STORAGE_BLOCK, block, 1,
+                               &(const GLenum){GL_BUFFER_BINDING}, 1, NULL, &binding);
+        require(bound_at(GL_SHADER_STORAGE_BUFFER_BINDING, (GLuint)binding) != 0,
+                "a storage block with no buffer");
+    }
+}
+
 static void GLAD_API_PTR dispatch(GLuint x, GLuint y, GLuint z) {
     spy.dispatches++;
     require(x <= LEAST_GROUPS && y <= LEAST_GROUPS, "a dispatch past the guaranteed size");
+    require_blocks_backed();
     require_storage_ordered();
     for (GLuint binding = 0, written = written_bindings(); binding < 8; binding++) {
         const GLuint name = bound_at(GL_SHADER_STORAGE_BUFFER_BINDING, binding) % MOST_NAMES;
