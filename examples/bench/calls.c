@@ -1,4 +1,5 @@
-/* Every public call on an input, and on ten times as much. Times run until the GPU is done. */
+/* The calls on models, sets and instances, on an input, and on ten times as much. Times run until
+ * the GPU is done. */
 #include "bench/bench.h"
 
 #include "bench_shaders.h"

@@ -177,6 +177,7 @@ void run_wide(const bench *run, const char *name) {
     const timing attributes =
         measure_variant(&match, (myriad_options){"myriad, attributes", .attributes = true}, NULL);
     report_excess("frame beyond append's", match.theirs, match.ours);
+    report_excess("the same, in attribute mode", match.theirs, attributes);
     report_excess("the same, with attributes on both sides", their_attributes, attributes);
     report_figure("attributes against plain append", attributes.frame_ms / match.theirs.frame_ms,
                   "x");
