@@ -74,11 +74,11 @@ typedef float myr_mat4[4][4];
  * word has its segment, these flags, and its start in the page numbers. It ends where the next
  * starts. */
 #define MYR_JOB_SEGMENT_SHIFT 18u
-#define MYR_JOB_RUNS                                                                               \
-    0x20000u /* each number stands for MYR_RUN_PAGES in a row, as in a new cell                    \
+#define MYR_JOB_STRIPS                                                                             \
+    0x20000u /* each number stands for MYR_STRIP_PAGES in a row, as in a new cell                  \
               */
 #define MYR_JOB_WHOLE 0x10000u
-#define MYR_RUN_PAGES 16u
+#define MYR_STRIP_PAGES 16u
 #define MYR_TESTED_PAGES 4u /* at most */
 #define MYR_WHOLE_PAGES 32u
 #define MYR_BINS 64u

@@ -45,10 +45,10 @@ bool is_parallel() {
 uint find_page(uint word, uint next_word) {
     uint first = word % MYR_JOB_WHOLE, count = next_word % MYR_JOB_WHOLE - first;
     job.tested = (word & MYR_JOB_WHOLE) != 0u ? 0u : count;
-    bool runs = (word & MYR_JOB_RUNS) != 0u;
-    uint own = job.tested > 0u ? LANE_PAGE : runs ? LANE / MYR_RUN_PAGES : LANE, at = first + min(own, count - 1u);
+    bool strips = (word & MYR_JOB_STRIPS) != 0u;
+    uint own = job.tested > 0u ? LANE_PAGE : strips ? LANE / MYR_STRIP_PAGES : LANE, at = first + min(own, count - 1u);
     has_page = own < count;
-    return (plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu) + (runs ? LANE % MYR_RUN_PAGES : 0u);
+    return (plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu) + (strips ? LANE % MYR_STRIP_PAGES : 0u);
 }
 
 void load_job() {

@@ -1,7 +1,6 @@
 #include "records/record.h"
 
 #include "space/affine.h"
-
 #include "space/unit.h"
 
 #include <cglm/cglm.h>

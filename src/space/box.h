@@ -2,7 +2,7 @@
 #ifndef MYR_SPACE_BOX_H
 #define MYR_SPACE_BOX_H
 
-#include "base/list.h"
+#include "base/env.h"
 #include "layout.h"
 
 #include <math.h>

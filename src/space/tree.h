@@ -3,6 +3,7 @@
 #ifndef MYR_SPACE_TREE_H
 #define MYR_SPACE_TREE_H
 
+#include "base/list.h"
 #include "space/box.h"
 #include "space/tiling.h"
 

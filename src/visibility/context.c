@@ -33,7 +33,7 @@ static void free_wave(myr_device *device, myr_wave *wave) {
     myr_free(&device->env, wave->jobs.items);
     myr_free(&device->env, wave->pages.items);
     myr_free(&device->env, wave->wholes.items);
-    myr_free(&device->env, wave->runs.items);
+    myr_free(&device->env, wave->strips.items);
     myr_free(&device->env, wave);
 }
 

@@ -23,10 +23,10 @@ typedef struct myr_wave {
 
     /* While it is being planned. */
     const struct myr_view_data *last_view;
-    uint32_t first_segment;     /* of that view */
-    uint32_t open_set;          /* whose segment is open, or 0 */
-    uint32_t first_page;        /* of that segment */
-    myr_page_list wholes, runs; /* of that segment; they follow its tested pages */
+    uint32_t first_segment;       /* of that view */
+    uint32_t open_set;            /* whose segment is open, or 0 */
+    uint32_t first_page;          /* of that segment */
+    myr_page_list wholes, strips; /* of that segment; they follow its tested pages */
     size_t most_jobs;
     /* It has room, in memory too, for this many more cells of that view's, each in a new segment
      * of up to so many parts. */

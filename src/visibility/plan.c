@@ -38,13 +38,13 @@ static uint32_t sorting_range(float nearest, float farthest) {
     return last << 24 | MYR_MIN(MYR_MAX(near_bits, last - 2 * SORTED_OCTAVES), last - 1) << 16;
 }
 
-static bool is_a_run(const myr_cell *cell, uint32_t chosen) {
-    if (chosen != (1u << MYR_RUN_PAGES) - 1 || cell->page_count != MYR_RUN_PAGES)
+static bool is_a_strip(const myr_cell *cell, uint32_t chosen) {
+    if (chosen != (1u << MYR_STRIP_PAGES) - 1 || cell->page_count != MYR_STRIP_PAGES)
         return false;
     uint16_t gaps = 0;
-    for (uint16_t p = 0; p < MYR_RUN_PAGES; p++)
+    for (uint16_t p = 0; p < MYR_STRIP_PAGES; p++)
         gaps |= (uint16_t)(cell->headers[p] - cell->headers[0] - p);
-    return gaps == 0 && cell->headers[0] < cell->headers[MYR_RUN_PAGES - 1];
+    return gaps == 0 && cell->headers[0] < cell->headers[MYR_STRIP_PAGES - 1];
 }
 
 /* Returns how many instances the chosen pages hold. The list has room for a whole cell. */
@@ -70,8 +70,8 @@ static myr_result list_pages(planner *plan, uint32_t block, const myr_cell *cell
     myr_wave *wave = NULL;
     MYR_TRY(myr_waves_find(&plan->lister, block, &wave));
     uint32_t instances = cell->count;
-    if (is_a_run(cell, whole))
-        MYR_PUSH(&wave->runs) = cell->headers[0];
+    if (is_a_strip(cell, whole))
+        MYR_PUSH(&wave->strips) = cell->headers[0];
     else
         instances = push_pages(cell, tested, &wave->pages) + push_pages(cell, whole, &wave->wholes);
     myr_wave_count(&plan->lister, wave, instances);

@@ -43,7 +43,7 @@ static myr_result start_wave(myr_context *context, uint32_t block, bool attribut
     wave->last_view = NULL;
     wave->most_jobs = most_jobs(&context->scene, block);
     wave->segments.count = wave->orders.count = 0;
-    wave->jobs.count = wave->pages.count = wave->wholes.count = wave->runs.count = 0;
+    wave->jobs.count = wave->pages.count = wave->wholes.count = wave->strips.count = 0;
     wave->allowance = wave->first_page = 0;
     wave->view_count = wave->entries = wave->draws = wave->open_set = wave->flags = 0;
     wave->used_in = context->scene.frame;
@@ -66,7 +66,7 @@ static void add_whole_jobs(myr_wave *wave, myr_page_list *list, uint32_t size, u
 
 void myr_wave_share_out(myr_wave *wave) {
     const size_t tested = wave->pages.count - wave->first_page;
-    const size_t wholes = wave->wholes.count + wave->runs.count * MYR_RUN_PAGES;
+    const size_t wholes = wave->wholes.count + wave->strips.count * MYR_STRIP_PAGES;
     const size_t others = wave->jobs.count + wholes / MYR_WHOLE_PAGES / 4; /* those end early */
     /* While the GPU has lanes to spare, small jobs side by side finish sooner. */
     uint32_t size = 1;
@@ -74,7 +74,7 @@ void myr_wave_share_out(myr_wave *wave) {
         size *= 2;
     add_jobs(wave, size, 0);
     add_whole_jobs(wave, &wave->wholes, MYR_WHOLE_PAGES, 0);
-    add_whole_jobs(wave, &wave->runs, MYR_WHOLE_PAGES / MYR_RUN_PAGES, MYR_JOB_RUNS);
+    add_whole_jobs(wave, &wave->strips, MYR_WHOLE_PAGES / MYR_STRIP_PAGES, MYR_JOB_STRIPS);
 }
 
 static myr_result close_share(const myr_lister *lister, myr_wave *wave) {
@@ -100,9 +100,9 @@ static bool takes_view(const myr_wave *wave, const myr_view_data *view) {
  * no jobs yet: it is counted as if spread, and with a short job of each kind. The results have an
  * entry's worth of padding after their draws. */
 static uint32_t allowance_in(const myr_scene *scene, const myr_wave *wave, uint32_t parts) {
-    const size_t pages = wave->pages.count + wave->wholes.count + wave->runs.count;
+    const size_t pages = wave->pages.count + wave->wholes.count + wave->strips.count;
     const size_t jobs = MYR_MAX(wave->jobs.count, SPREAD_JOBS) + CELL_JOBS +
-                        (pages - wave->first_page + wave->runs.count) / MYR_TESTED_PAGES;
+                        (pages - wave->first_page + wave->strips.count) / MYR_TESTED_PAGES;
     const size_t entry = myr_wave_entry_words(wave),
                  most_words = scene->device.limits.block_size / 4;
     const size_t words = (wave->entries + 1) * entry + wave->orders.count * ORDER_WORDS;
@@ -119,8 +119,9 @@ static myr_result allow(myr_env *env, myr_wave *wave, uint32_t cells, uint32_t p
     const size_t pages = (size_t)cells * MYR_CELL_PAGES;
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->segments, cells));
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->orders, (size_t)cells * parts * MYR_VARIANTS));
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->pages, wave->wholes.count + wave->runs.count + pages + 1));
-    MYR_TRY(MYR_RESERVE_MORE(env, &wave->runs, cells));
+    MYR_TRY(
+        MYR_RESERVE_MORE(env, &wave->pages, wave->wholes.count + wave->strips.count + pages + 1));
+    MYR_TRY(MYR_RESERVE_MORE(env, &wave->strips, cells));
     MYR_TRY(MYR_RESERVE_MORE(env, &wave->wholes, pages + 1));
     wave->allowance = cells;
     wave->allowed_parts = parts;

@@ -48,7 +48,7 @@ void myr_wave_share_out(myr_wave *wave);
 static inline void myr_wave_close_segment(myr_wave *wave) {
     if (wave->open_set == 0)
         return;
-    if (wave->pages.count - wave->first_page == 1 && wave->wholes.count + wave->runs.count == 0)
+    if (wave->pages.count - wave->first_page == 1 && wave->wholes.count + wave->strips.count == 0)
         MYR_PUSH(&wave->jobs) = myr_wave_first_job(wave);
     else
         myr_wave_share_out(wave);
@@ -56,7 +56,7 @@ static inline void myr_wave_close_segment(myr_wave *wave) {
     wave->open_set = 0;
 }
 
-/* Finds the wave in which to push from 1 to MYR_CELL_PAGES `pages`, `wholes` and `runs` of the
+/* Finds the wave in which to push from 1 to MYR_CELL_PAGES `pages`, `wholes` and `strips` of the
  * block, for the set in hand. Then tell it how many instances they hold. */
 static MYR_INLINE myr_result myr_waves_find(const myr_lister *lister, uint32_t block,
                                             myr_wave **found) {
