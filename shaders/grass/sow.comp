@@ -1,5 +1,5 @@
 // Fills the slots of one layer of endless grass that have a new cell, or stale ground under them.
-// It follows MYR_GLSL_COMPUTE, and keeps to the rules of src/vegetation/scatter.c.
+// It follows MYR_GLSL_COMPUTE, and keeps to the rules of src/vegetation/planting.c.
 #include "grass/ground.glsl"
 
 layout(local_size_x = 16, local_size_y = 8) in;

@@ -66,9 +66,7 @@ static myr_result find_old(myr_env *env, const myr_store *store, replacement *jo
 static myr_result replace(myr_context *context, myr_set set, myr_set_data *data,
                           const myr_scatter_desc *desc, replacement *job) {
     myr_env *env = &myr_scene_of(context)->device.env;
-
     myr_rect wider = job->region;
-
     for (int k = 0; k < 2; k++) {
         wider.min[k] -= (float)job->step;
         wider.max[k] += (float)job->step;

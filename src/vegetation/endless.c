@@ -42,7 +42,7 @@ myr_result myr_endless_create(myr_grass *grass) {
     grass->sowing.heights = myr_map_describe(&desc->heights, origin);
     grass->sowing.densities = myr_map_describe(&desc->rules.density_map, origin);
     grass->sowing.sizes = myr_map_describe(&desc->rules.size_map, origin);
-    grass->sowing.height_scale = desc->height_scale != 0 ? desc->height_scale : 1;
+    grass->sowing.height_scale = desc->height_scale;
     grass->sowing.height_step = heights.map ? 0.5f / heights.scales[0] : 1;
     return MYR_OK;
 }

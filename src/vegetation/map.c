@@ -2,6 +2,8 @@
 
 #include "scene/scene.h"
 
+#include <cglm/util.h>
+
 myr_result myr_rect_check(myr_env *env, myr_rect rect) {
     MYR_TRY(myr_check_floats(env, "a rectangle's min", rect.min, 2));
     for (int k = 0; k < 2; k++)
@@ -37,15 +39,15 @@ myr_map_reader myr_map_reader_make(const myr_map *map) {
     return reader;
 }
 
-static inline float load(const myr_map *map, size_t index, uint32_t channel) {
-    switch (map->type) {
+static inline float load(myr_texel type, const void *texels, size_t index, uint32_t channel) {
+    switch (type) {
     case MYR_TEXEL_FLOAT:
-        return ((const float *)map->texels)[index];
+        return ((const float *)texels)[index];
     case MYR_TEXEL_UINT16:
-        return (float)((const uint16_t *)map->texels)[index] * (1.0f / UINT16_MAX);
+        return (float)((const uint16_t *)texels)[index] * (1.0f / UINT16_MAX);
     default:
-        return (float)((const uint8_t *)map
-                           ->texels)[map->type == MYR_TEXEL_RGBA8 ? 4 * index + channel : index] *
+        return (float)((
+                   const uint8_t *)texels)[type == MYR_TEXEL_RGBA8 ? 4 * index + channel : index] *
                (1.0f / UINT8_MAX);
     }
 }
@@ -61,32 +63,65 @@ static void store(const myr_map *map, size_t index, uint32_t channel, float valu
             (uint8_t)lrintf(unit * UINT8_MAX);
 }
 
-float myr_map_read(const myr_map_reader *reader, const float at[2], uint32_t channel,
-                   float slopes[2]) {
+/* Where places fall along one axis: between two texels, or beyond the edge, where `scales` is 0. */
+typedef struct footing {
+    int32_t low[MYR_RUN], high[MYR_RUN];
+    myr_run_floats blends, scales;
+} footing;
+
+static void find_footing(const myr_map_reader *reader, int axis, size_t count,
+                         const float *restrict places, footing *restrict found) {
     const myr_map *map = reader->map;
-    size_t low[2], high[2];
-    float blend[2], scales[2];
-    for (int k = 0; k < 2; k++) {
-        const int32_t size = (int32_t)size_along(map, k);
-        const float raw = (at[k] - map->area.min[k]) * reader->scales[k];
-        float texel = map->repeats ? raw - floorf(raw / (float)size) * (float)size : raw;
-        texel = MYR_MIN(MYR_MAX(texel, 0), (float)(size - !map->repeats));
-        const int32_t first = MYR_MIN((int32_t)texel, size - 1 - !map->repeats);
-        low[k] = (size_t)first;
-        high[k] = first + 1 == size ? 0 : low[k] + 1;
-        blend[k] = texel - (float)first;
-        scales[k] = map->repeats || texel == raw ? reader->scales[k] : 0;
+    const int32_t size = (int32_t)size_along(map, axis), spans = size - !map->repeats;
+    const float least = map->area.min[axis], scale = reader->scales[axis];
+    myr_run_floats raws, texels;
+    for (size_t i = 0; i < count; i++)
+        raws[i] = (places[i] - least) * scale;
+    for (size_t i = 0; map->repeats && i < count; i++) {
+        const float wrapped = raws[i] - floorf(raws[i] / (float)size) * (float)size;
+        raws[i] = glm_clamp(wrapped, 0, (float)size);
     }
-    const float a = load(map, low[1] * map->width + low[0], channel),
-                b = load(map, low[1] * map->width + high[0], channel);
-    const float c = load(map, high[1] * map->width + low[0], channel),
-                d = load(map, high[1] * map->width + high[0], channel);
-    const float below = a + (b - a) * blend[0], above = c + (d - c) * blend[0];
-    if (slopes) {
-        slopes[0] = (b - a + (d - c - b + a) * blend[1]) * scales[0];
-        slopes[1] = (above - below) * scales[1];
+    for (size_t i = 0; i < count; i++)
+        texels[i] = MYR_MIN(MYR_MAX(raws[i], 0), (float)spans);
+    for (size_t i = 0; i < count; i++) {
+        const int32_t low = found->low[i] = MYR_MIN((int32_t)texels[i], spans - 1);
+        found->high[i] = low + 1 == size ? 0 : low + 1;
+        found->blends[i] = texels[i] - (float)low;
+        found->scales[i] = texels[i] == raws[i] ? scale : 0;
     }
-    return below + (above - below) * blend[1];
+}
+
+static MYR_INLINE void load_corners(const myr_map *map, myr_texel type, uint32_t channel,
+                                    size_t count, const footing along[2],
+                                    myr_run_floats *restrict corners) {
+    for (size_t i = 0; i < count; i++)
+        for (int c = 0; c < 4; c++)
+            corners[c][i] = load(type, map->texels,
+                                 (size_t)(c / 2 ? along[1].high : along[1].low)[i] * map->width +
+                                     (size_t)(c % 2 ? along[0].high : along[0].low)[i],
+                                 channel);
+}
+
+void myr_map_read(const myr_map_reader *reader, uint32_t channel, size_t count, const float *us,
+                  const float *vs, float *restrict values, myr_run_floats *restrict slopes) {
+    const myr_map *map = reader->map;
+    footing along[2];
+    myr_run_floats corners[4], unwanted[2];
+    find_footing(reader, 0, count, us, &along[0]);
+    find_footing(reader, 1, count, vs, &along[1]);
+    if (map->type == MYR_TEXEL_FLOAT)
+        load_corners(map, MYR_TEXEL_FLOAT, channel, count, along, corners);
+    else
+        load_corners(map, map->type, channel, count, along, corners);
+    slopes = slopes ? slopes : unwanted;
+    for (size_t i = 0; i < count; i++) {
+        const float a = corners[0][i], b = corners[1][i], c = corners[2][i], d = corners[3][i];
+        const float below = a + (b - a) * along[0].blends[i],
+                    above = c + (d - c) * along[0].blends[i];
+        slopes[0][i] = (b - a + (d - c - b + a) * along[1].blends[i]) * along[0].scales[i];
+        slopes[1][i] = (above - below) * along[1].scales[i];
+        values[i] = below + (above - below) * along[1].blends[i];
+    }
 }
 
 myr_span2 myr_map_span(const myr_map *map, myr_rect region) {
@@ -122,7 +157,7 @@ static void brush_array(const myr_map *map, const myr_gpu_brush *brush) {
             const float inside = 1 - u * u - v * v;
             const size_t index = (size_t)y * map->width + (size_t)x;
             for (uint32_t c = 0; inside > 0 && c < (map->type == MYR_TEXEL_RGBA8 ? 4u : 1u); c++) {
-                const float old = load(map, index, c);
+                const float old = load(map->type, map->texels, index, c);
                 store(map, index, c,
                       old + (brush->value[c] - old) * brush->strength * inside * inside);
             }

@@ -25,9 +25,13 @@ typedef struct myr_map_reader {
 
 myr_map_reader myr_map_reader_make(const myr_map *map);
 
-/* One channel, and unless `slopes` is null, how it changes along u and v. */
-float myr_map_read(const myr_map_reader *reader, const float at[2], uint32_t channel,
-                   float slopes[2]);
+/* Places are read a run at a time, in arrays, so that the loops vectorise. */
+#define MYR_RUN 64u
+typedef float myr_run_floats[MYR_RUN];
+
+/* One channel at (us[i], vs[i]), and unless `slopes` is null, how it changes along u and v. */
+void myr_map_read(const myr_map_reader *reader, uint32_t channel, size_t count, const float *us,
+                  const float *vs, float *restrict values, myr_run_floats *restrict slopes);
 
 /* The texels that any reading within `region` uses. */
 myr_span2 myr_map_span(const myr_map *map, myr_rect region);

@@ -6,6 +6,7 @@
 
 typedef struct grid {
     const myr_point *points;
+    const uint8_t *axes;
     uint32_t *firsts, *nexts; /* chains of points, by the hash of their cell */
     uint32_t *priorities;
     uint32_t mask;
@@ -13,32 +14,40 @@ typedef struct grid {
 } grid;
 
 /* Cells are two spacings wide, so a point's neighbours lie in the eight around its nearest corner.
- */
-static uint32_t bucket_of(const grid *cells, const float position[3], int corner) {
-    uint32_t hash = 0;
+ * A `shift` of -0.5 gives the first of those. The cell is in u, v and height. */
+static void find_cell(const grid *cells, const float position[3], double shift, uint32_t cell[3]) {
     for (int k = 0; k < 3; k++) {
-        const double shift = corner < 0 ? 0 : (corner >> k & 1) - 0.5;
-        hash =
-            myr_hash(hash + (uint32_t)(int64_t)floor(position[k] / (2.0 * cells->spacing) + shift));
+        const double place = position[cells->axes[k]] / (2.0 * cells->spacing) + shift;
+        const int64_t whole = (int64_t)place;
+        cell[k] = (uint32_t)(whole - ((double)whole > place));
     }
-    return hash & cells->mask;
+}
+
+/* Points come in rows along u, and a row's buckets follow each other, which spares the cache. */
+static uint32_t row_of(uint32_t v, uint32_t height) {
+    return myr_hash(v + height * 2654435761u);
 }
 
 static bool is_crowded(const grid *cells, uint32_t index) {
     const float *position = cells->points[index].position;
-    for (int corner = 0; corner < 8; corner++)
-        for (uint32_t other = cells->firsts[bucket_of(cells, position, corner)]; other != MYR_NONE;
+    uint32_t first[3];
+    find_cell(cells, position, -0.5, first);
+    for (uint32_t corner = 0; corner < 8; corner++) {
+        const uint32_t bucket =
+            row_of(first[1] + corner / 2 % 2, first[2] + corner / 4) + first[0] + corner % 2;
+        for (uint32_t other = cells->firsts[bucket & cells->mask]; other != MYR_NONE;
              other = cells->nexts[other])
-            if (other != index && cells->priorities[other] >= cells->priorities[index] &&
-                glm_vec3_distance2((float *)position, (float *)cells->points[other].position) <
-                    cells->spacing * cells->spacing)
+            if (glm_vec3_distance2((float *)position, (float *)cells->points[other].position) <
+                    cells->spacing * cells->spacing &&
+                other != index && cells->priorities[other] >= cells->priorities[index])
                 return true;
+    }
     return false;
 }
 
-myr_result myr_find_crowded(myr_env *env, const myr_point *points, size_t count, float spacing,
-                            bool *crowded) {
-    grid cells = {.points = points, .spacing = spacing};
+myr_result myr_find_crowded(myr_env *env, const myr_point *points, size_t count, myr_axis up,
+                            float spacing, bool *crowded) {
+    grid cells = {points, myr_axes_of(up), .spacing = spacing};
     while (cells.mask < count)
         cells.mask = 2 * cells.mask + 1;
     cells.firsts = myr_alloc(env, (size_t)cells.mask + 1 + 2 * count, sizeof(uint32_t));
@@ -48,7 +57,9 @@ myr_result myr_find_crowded(myr_env *env, const myr_point *points, size_t count,
     cells.priorities = cells.nexts + count;
     memset(cells.firsts, 0xff, ((size_t)cells.mask + 1) * sizeof(uint32_t));
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t bits[3], *first = &cells.firsts[bucket_of(&cells, points[i].position, -1)];
+        uint32_t bits[3], cell[3];
+        find_cell(&cells, points[i].position, 0, cell);
+        uint32_t *first = &cells.firsts[(row_of(cell[1], cell[2]) + cell[0]) & cells.mask];
         memcpy(bits, points[i].position, sizeof bits);
         cells.priorities[i] = myr_hash(bits[0] + myr_hash(bits[1] + myr_hash(bits[2])));
         cells.nexts[i] = *first;
