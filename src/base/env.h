@@ -8,8 +8,13 @@
 
 #ifdef __GNUC__
 #define MYR_PRINTF(format_at, values_at) __attribute__((format(printf, format_at, values_at)))
-/* To the second-level cache, which has more misses in flight than the first. */
-#define MYR_PREFETCH(address) __builtin_prefetch(address, 0, 2)
+/* To the second-level cache, which has more misses in flight than the first. Without the `asm`, GCC
+ * takes a function that only prefetches to do nothing, and drops its calls. */
+#define MYR_PREFETCH(address)                                                                      \
+    do {                                                                                           \
+        __builtin_prefetch(address, 0, 2);                                                         \
+        __asm__ volatile("");                                                                      \
+    } while (0)
 #define MYR_INLINE inline __attribute__((always_inline))
 #define MYR_NO_INLINE __attribute__((noinline))
 #else
