@@ -74,11 +74,10 @@ typedef float myr_mat4[4][4];
  * word has its segment, these flags, and its start in the page numbers. It ends where the next
  * starts. */
 #define MYR_JOB_SEGMENT_SHIFT 18u
-#define MYR_JOB_STRIPS                                                                             \
-    0x20000u /* each number stands for MYR_STRIP_PAGES in a row, as in a new cell                  \
-              */
+#define MYR_JOB_STRIPS 0x20000u /* each number stands for a new cell's pages, in a row */
 #define MYR_JOB_WHOLE 0x10000u
-#define MYR_STRIP_PAGES 16u
+#define MYR_STRIP_BITS 4u
+#define MYR_STRIP_PAGES (1u << MYR_STRIP_BITS)
 #define MYR_TESTED_PAGES 4u /* at most */
 #define MYR_WHOLE_PAGES 32u
 #define MYR_BINS 64u
@@ -102,7 +101,7 @@ typedef float myr_mat4[4][4];
 
 /* A view's counters. */
 #define MYR_TALLY_DRAWN 0u
-#define MYR_TALLY_LATE 1u
+#define MYR_TALLY_LATE (MYR_TALLY_DRAWN + 1u)
 #define MYR_TALLY_TRIANGLES 2u /* and its carry */
 #define MYR_TALLY_INVALID 4u
 #define MYR_TALLY_WORDS 5u
@@ -182,9 +181,9 @@ MYR_STRUCT(myr_gpu_view) {
     myr_u32 plane_count;
     myr_vec3 lod_eye;
     myr_u32 flags;
-    myr_vec4 to_depth; /* the third row of to_pixels */
+    myr_vec4 to_depth;    /* the third row of to_pixels */
+    myr_vec4 most_slacks; /* rounding, for each unit from the origin: planes 0 to 3; 4; 5 */
     myr_vec4 planes[MYR_PLANES];
-    myr_vec4 most_slacks[2]; /* the first eight planes' rounding, for each unit from the origin */
     myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
     float lod_scale;                 /* on switch distances */
     float error_scale;               /* from an error to the distance at which it is allowed */
@@ -194,7 +193,7 @@ MYR_STRUCT(myr_gpu_view) {
     float far_depth;
     myr_vec3 padding;
     float lag_scale;             /* keeps the error bound although the LOD eyes trail */
-    myr_vec4 slacks[MYR_PLANES]; /* the same rounding, by axis */
+    myr_vec4 slacks[MYR_PLANES]; /* the planes' rounding, by axis */
     myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */
     myr_vec4 lod_eyes[MYR_LOD_OCTAVES];
 };

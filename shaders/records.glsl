@@ -6,6 +6,18 @@
 #define MYR_ACCESS readonly
 #endif
 
+// The cull passes are compiled for the scene at hand.
+#ifdef MYR_ONLY_FORMAT
+#define myr_format_of(flags) MYR_ONLY_FORMAT
+#else
+#define myr_format_of(flags) ((flags) & MYR_FORMAT_MASK)
+#endif
+#ifdef MYR_NO_PARENTS
+#define myr_has_parent(flags) false
+#else
+#define myr_has_parent(flags) (((flags) & MYR_SET_PARENT) != 0u)
+#endif
+
 layout(std430, binding = MYR_RECORDS_BINDING) MYR_ACCESS buffer MyrRecords { uvec4 myr_rows[]; };
 layout(std430, binding = MYR_PAGES_BINDING) MYR_ACCESS buffer MyrPages { myr_gpu_page myr_pages[]; };
 layout(std430, binding = MYR_SETS_BINDING) readonly buffer MyrSets { myr_gpu_set myr_sets[]; };
@@ -40,12 +52,12 @@ mat3 myr_compose(vec4 q, vec3 scale) {
 
 void myr_take_scale(inout MyrStored stored, vec3 scale) {
     stored.stretch = max(abs(scale.x), max(abs(scale.y), abs(scale.z)));
-    stored.mirrored = ((scale.x < 0.0 ? 1u : 0u) ^ (scale.y < 0.0 ? 1u : 0u) ^ (scale.z < 0.0 ? 1u : 0u)) != 0u;
+    stored.mirrored = scale.x < 0.0 ^^ scale.y < 0.0 ^^ scale.z < 0.0;
 }
 
 MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
     MyrStored stored;
-    uint format = flags & MYR_FORMAT_MASK;
+    uint format = myr_format_of(flags);
     uvec4 place = myr_rows[page.places + index];
     stored.high = uintBitsToFloat(place.xyz);
     stored.low = vec3(0.0);
@@ -93,9 +105,9 @@ MyrStored myr_load(uint flags, uint set, myr_gpu_page page, uint index) {
 
 // Apart from myr_load, because culling seldom needs it.
 mat3 myr_basis(uint flags, MyrStored stored) {
-    uint format = flags & MYR_FORMAT_MASK;
+    uint format = myr_format_of(flags);
     uvec4 bits = stored.turn;
-    vec4 turn;
+    vec4 turn = uintBitsToFloat(bits);
     if (format == MYR_FULL) {
         turn = vec4(ivec4(uvec4(bits.z << 16, bits.z, bits.w << 16, bits.w) & 0xffff0000u |
                           uvec4(bits.y) >> uvec4(4u, 8u, 12u, 16u) & 0xf000u));
@@ -104,28 +116,24 @@ mat3 myr_basis(uint flags, MyrStored stored) {
         turn = vec4(sqrt(1.0 - dot(small, small)), small);
         turn = (bits.z & 0x40000000u) != 0u ? turn.wxyz : turn;
         turn = (bits.z & 0x80000000u) != 0u ? turn.zwxy : turn;
-    } else if (format == MYR_PLAIN) {
-        turn = uintBitsToFloat(bits);
-    } else {
-        return stored.columns;
     }
-    return myr_compose(turn, stored.columns[0]);
+    return format == MYR_AFFINE ? stored.columns : myr_compose(turn, stored.columns[0]);
 }
 
 // The large parts cancel first, so what is near the origin is exact however far the origin is.
 vec3 myr_place(myr_gpu_space space, uint flags, vec3 high, vec3 low) {
     precise vec3 position = (high - space.anchor_high) + (low - space.anchor_low);
-    if ((flags & MYR_SET_PARENT) != 0u)
+    if (myr_has_parent(flags))
         position = space.basis[0] * position.x + space.basis[1] * position.y + space.basis[2] * position.z;
     return position;
 }
 
 mat3 myr_turn(myr_gpu_space space, uint flags, mat3 basis) {
-    return (flags & MYR_SET_PARENT) != 0u ? space.basis * basis : basis;
+    return myr_has_parent(flags) ? space.basis * basis : basis;
 }
 
 uint myr_space_of(uint set, uint flags) {
-    return (flags & MYR_SET_PARENT) != 0u ? set : 0u;
+    return myr_has_parent(flags) ? set : 0u;
 }
 
 // Declares myr_custom_data[], which myr_custom() indexes. The wrapper gives any type a stride that

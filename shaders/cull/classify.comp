@@ -2,6 +2,9 @@
 // settles most of them from their first row alone, and queues the rest for the exact test, so that
 // 32 lanes seldom run that for the sake of one.
 #define LEFT_OUT MYR_SET_ELABORATE
+#ifdef LATE
+#define UNROLLED
+#endif
 #include "cull/verdict.glsl"
 
 // For each instance: before the early pass, whether it was visible last time; after, whether the
@@ -13,6 +16,8 @@ layout(std430, binding = MYR_BIND_HISTORY) buffer History { uint history[]; };
 #define CROSSING 0x800u
 #define BUCKET_SHIFT 12u
 
+#define is_format(format) (myr_format_of(job.flags) == format)
+
 #define SIEVED_PLANES 6u // any more are left to the exact test
 
 shared uint counts[MYR_BINS];
@@ -21,10 +26,11 @@ shared uint queue[MYR_TESTED_PAGES * MYR_PAGE_SIZE], queued;
 shared uint visible[JOB_WORDS];
 shared uint page_numbers[MYR_TESTED_PAGES];
 
-uint page;      // this lane's
+uint lane_first; // the number of this lane's first instance
+uint page;       // and its page
 myr_gpu_page header;
-bool has_page;  // if not, `page` is any of the job's
-vec2 to_bucket; // a scale and a bias, on a depth or on the logarithm of a squared distance
+bool has_page;   // if not, `page` is any of the job's
+vec2 to_bucket;  // a scale and a bias, on a depth or on the logarithm of a squared distance
 
 myr_gpu_segment load_segment(uint index) {
     myr_gpu_segment value;
@@ -34,21 +40,18 @@ myr_gpu_segment load_segment(uint index) {
     return value;
 }
 
-bool is_format(uint format) {
-    return (job.flags & MYR_FORMAT_MASK) == format;
-}
-
 bool is_parallel() {
     return (VIEW.flags & MYR_VIEW_PARALLEL) != 0u;
 }
 
 uint find_page(uint word, uint next_word) {
     uint first = word % MYR_JOB_WHOLE, count = next_word % MYR_JOB_WHOLE - first;
-    job.tested = (word & MYR_JOB_WHOLE) != 0u ? 0u : count;
-    bool strips = (word & MYR_JOB_STRIPS) != 0u;
-    uint own = job.tested > 0u ? LANE_PAGE : strips ? LANE / MYR_STRIP_PAGES : LANE, at = first + min(own, count - 1u);
+    job.tested = only_if((word & MYR_JOB_WHOLE) == 0u, count);
+    lane_first = LANE_FIRST;
+    uint strip_bits = only_if((word & MYR_JOB_STRIPS) != 0u, MYR_STRIP_BITS);
+    uint own = job.tested > 0u ? lane_first / MYR_PAGE_SIZE : LANE >> strip_bits, at = first + min(own, count - 1u);
     has_page = own < count;
-    return (plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu) + (strips ? LANE % MYR_STRIP_PAGES : 0u);
+    return (plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu) + (LANE & (1u << strip_bits) - 1u);
 }
 
 void load_job() {
@@ -65,20 +68,20 @@ void load_job() {
     job.bucket_count = MYR_BINS >> variant_bits();
     if (has(MYR_SET_LODS))
         job.bucket_count /= SET.lod_count;
-    job.list = pass.late != 0u ? next.list : segment.list;
+    job.list = segment.list + pass.late * (next.list - segment.list);
     job.first_order = segment.first_order;
     job.order_count = next.first_order - segment.first_order;
     job.first_part = SET.first_part;
 
     vec2 range = vec2(segment.range_and_job >> 16 & 0xffu, segment.range_and_job >> 24) - 127.0;
-    range = is_parallel() ? VIEW.far_depth - vec2(1.0, 0.0) : range;
+    range = mix(range, VIEW.far_depth - vec2(1.0, 0.0), bvec2(is_parallel()));
     to_bucket = vec2(1.0, -range.x) * float(job.bucket_count) / (range.y - range.x);
 }
 
 uint bucket_at(vec3 position) {
     vec3 away = position - VIEW.eye;
     float depth = dot(VIEW.to_depth.xyz, position) + VIEW.to_depth.w, octaves = log2(dot(away, away) + 1e-30);
-    return min(uint(clamp((is_parallel() ? depth : octaves) * to_bucket.x + to_bucket.y, 0.0, 64.0)), job.bucket_count - 1u);
+    return min(uint(clamp(mix(octaves, depth, is_parallel()) * to_bucket.x + to_bucket.y, 0.0, 64.0)), job.bucket_count - 1u);
 }
 
 vec3 page_center() {
@@ -96,14 +99,13 @@ bool page_occluded() {
 
 // How far a pivot is inside the nearest plane, or the draw distance. Unused planes keep everything.
 float clearance(vec3 position, float radius, float draw_distance) {
-    float lowest = 3e38, size = sum_of_sizes(position) + 3.0 * radius;
+    vec4 point = vec4(position, 1.0);
+    vec4 sides = point * mat4(VIEW.planes[0], VIEW.planes[1], VIEW.planes[2], VIEW.planes[3]);
+    vec3 heights = vec3(min(min(sides.x, sides.y), min(sides.z, sides.w)), point * mat2x4(VIEW.planes[4], VIEW.planes[5]));
+    heights += VIEW.most_slacks.xyz * (sum_of_sizes(position) + 3.0 * radius);
+    float lowest = min(heights.x, min(heights.y, heights.z));
     if (draw_distance < 3e38)
-        lowest = draw_distance - distance(position, VIEW.lod_eye);
-    for (uint plane = 0u; plane < SIEVED_PLANES; plane++) {
-        vec4 p = VIEW.planes[plane];
-        float slack = VIEW.most_slacks[plane / 4u][plane % 4u];
-        lowest = min(lowest, p.x * position.x + p.y * position.y + p.z * position.z + slack * size + p.w);
-    }
+        lowest = min(lowest, draw_distance - distance(position, VIEW.lod_eye));
     return lowest;
 }
 
@@ -115,27 +117,26 @@ uint instances_in_page() {
 
 // Returns the keys that it is sure of.
 uint sieve() {
-    uint index = LANE_FIRST % MYR_PAGE_SIZE, end = min(instances_in_page(), index + (1u << STRETCH_BITS)), word = 0u;
-    uvec4 next = myr_rows[header.places + (index < end ? index : 0u)];
-    bool compact = is_format(MYR_COMPACT), plain = is_format(MYR_PLAIN);
+    uint index = lane_first % MYR_PAGE_SIZE, end = min(instances_in_page(), index + (1u << STRETCH_BITS)), word = 0u;
+    uvec4 next = myr_rows[header.places + only_if(index < end, index)];
     bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && header.irregular == 0u;
-    float step = SET.step, draw_distance = SET.draw_distance, reach = SET.reach * SPACE.stretch;
+    float step = is_format(MYR_COMPACT) ? SET.step : 0.0, draw_distance = SET.draw_distance, reach = SET.reach * SPACE.stretch;
     uvec3 window = uvec3(header.window) << MYR_WINDOW_BITS;
     vec3 offset = vec3(header.window) * (float(1u << MYR_WINDOW_BITS) * step) - SPACE.anchor_high;
     // This covers the low parts of the position and the anchor, which are left out, and rounding.
     float slope = MYR_ROUNDING * SPACE.stretch;
-    float margin = SET.margin + slope * (sum_of_sizes(SPACE.anchor_high) + 2e5 * step) + (draw_distance < 3e38 ? 1e-4 * draw_distance : 0.0);
+    float margin = SET.margin + slope * (sum_of_sizes(SPACE.anchor_high) + 2e5 * step) + float(draw_distance < 3e38) * 1e-4 * draw_distance;
 
     for (uint shift = 0u; index < end; index += 32u, shift += 8u) {
         uvec4 place = next;
         next = myr_rows[header.places + min(index + 32u, end - 1u)];
         bool marked = has(MYR_SEGMENT_OCCLUSION) && (history[page * MYR_HISTORY_WORDS + index / 32u] >> index % 32u & 1u) != 0u;
-        vec3 position = compact ? vec3(uvec3(place.x, place.x >> 16, place.y) - window & 0xffffu) * step : uintBitsToFloat(place.xyz);
+        vec3 position = is_format(MYR_COMPACT) ? vec3(uvec3(place.x, place.x >> 16, place.y) - window & 0xffffu) * step : uintBitsToFloat(place.xyz);
         position += offset;
-        uint tag = plain ? place.w : 0u;
+        uint tag = only_if(is_format(MYR_PLAIN), place.w);
         float stretch = header.stretch + uintBitsToFloat((tag & MYR_MIRRORED - 1u) << MYR_STRETCH_SHIFT);
         float radius = stretch * reach + (sum_of_sizes(position) * slope + margin);
-        if (has(MYR_SET_PARENT))
+        if (myr_has_parent(job.flags))
             position = SET.space.basis * position;
         float lowest = clearance(position, radius, draw_distance);
         uint bucket = bucket_at(position);
@@ -150,28 +151,28 @@ uint sieve() {
             atomicAdd(counts[bucket], 1u);
             word |= bucket + 1u << shift;
         } else if (!outside) {
-            uint flags = (inside ? 0u : CROSSING) | (marked ? MARKED : 0u);
-            queue[atomicAdd(queued, 1u)] = bucket << BUCKET_SHIFT | flags | LANE_PAGE << MYR_PAGE_BITS | index;
+            uint flags = only_if(!inside, CROSSING) | only_if(marked, MARKED);
+            queue[atomicAdd(queued, 1u)] = bucket << BUCKET_SHIFT | flags | lane_first & ~(MYR_PAGE_SIZE - 1u) | index;
         }
     }
     return word;
 }
 
 uint first_keys() {
-    if (!has_page)
-        return 0u;
-    if (job.tested > 0u) {
-        page_numbers[LANE_PAGE] = page;
+    uint word = 0u;
+    if (has_page && job.tested > 0u) {
+        page_numbers[lane_first / MYR_PAGE_SIZE] = page;
 #ifdef LATE
         // Small jobs mean idle lanes, and then this would only delay the instances' own tests.
-        if (job.tested == MYR_TESTED_PAGES && !is_format(MYR_PLAIN) && page_occluded())
-            return 0u;
+        if (job.tested < MYR_TESTED_PAGES || is_format(MYR_PLAIN) || !page_occluded())
 #endif
-        return sieve();
+            word = sieve();
+    } else if (has_page) {
+        uint bin = bucket_at(page_center());
+        atomicAdd(counts[bin], header.count);
+        word = WHOLE_KEY(page, header.count, bin);
     }
-    uint bin = bucket_at(page_center());
-    atomicAdd(counts[bin], header.count);
-    return WHOLE_KEY(page, header.count, bin);
+    return word;
 }
 
 void settle(uint entry) {
@@ -194,7 +195,7 @@ void settle(uint entry) {
 uint whole_offset(uint own) {
     uint offset = 0u;
     for (uint p = 0u; p < own; p++)
-        offset += (keys[p] ^ keys[own]) % MYR_BINS == 0u ? WHOLE_COUNT(keys[p]) : 0u;
+        offset += only_if((keys[p] ^ keys[own]) % MYR_BINS == 0u, WHOLE_COUNT(keys[p]));
     return offset;
 }
 

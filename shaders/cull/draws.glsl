@@ -23,30 +23,29 @@ void follow_order(uint index, uint draw) {
     uint first_bin = ((part.resident_lod << variant_bits()) + variant) * job.bucket_count;
     uint count = count_between(first_bin, first_bin + job.bucket_count - 1u);
     uint copies = part.packing >> 16, packs = count / copies, rest = count - packs * copies;
-    bool second = LANE % 8u >= 4u;
-    if (draw == ~0u || second && copies == 1u)
-        return;
-    uint at = pass.draws + (draw + uint(second)) * MYR_DRAW_WORDS, row = LANE % 4u;
-    uint list = bin_starts[first_bin] + (second ? count - rest : 0u);
-    uint flags = job.flags ^ (has(MYR_SET_MIRRORS) ? variant % 2u * MYR_DRAW_MIRRORED : 0u);
+    uint second = LANE / 4u % 2u, row = LANE % 4u;
+    if (draw != ~0u && second < copies) {
+        uint at = pass.draws + (draw + second) * MYR_DRAW_WORDS, list = bin_starts[first_bin] + second * (count - rest);
+        uint flags = job.flags ^ only_if(has(MYR_SET_MIRRORS), variant % 2u * MYR_DRAW_MIRRORED);
+        uvec2 sizes = only_if(second == 0u, uvec2(copies, packs)) | only_if(second != 0u, uvec2(rest, min(rest, 1u)));
 #ifdef ATTRIBUTES
-    uint base_instance = list;
+        uint base_instance = list;
 #else
-    uint base_instance = at / MYR_DRAW_WORDS;
+        uint base_instance = at / MYR_DRAW_WORDS;
 #endif
-    uvec4 words = uvec4(part.index_count * (second ? rest : copies), second ? min(rest, 1u) : packs, part.first_index, part.base_vertex);
-    words = row == 1u ? uvec4(base_instance, floatBitsToUint(VIEW.lod_eye)) : words;
-    words = row == 2u ? uvec4(list, part.base_vertex, part.packing, part.vertex_offset) : words;
-    words = row == 3u ? uvec4(job.set, flags | part.lod << MYR_DRAW_LOD_SHIFT, part.number, at) : words;
-    for (uint k = 0u; k < 4u; k++)
-        results[at + 4u * row + k] = words[k];
-    if (VIEW.tally != ~0u && LANE % 8u == 0u)
-        tally_triangles(count, part.index_count / 3u);
+        write_row(at + 4u * row,
+                  only_if(row == 0u, uvec4(part.index_count * sizes.x, sizes.y, part.first_index, part.base_vertex)) |
+                  only_if(row == 1u, uvec4(base_instance, floatBitsToUint(VIEW.lod_eye))) |
+                  only_if(row == 2u, uvec4(list, part.base_vertex, part.packing, part.vertex_offset)) |
+                  only_if(row == 3u, uvec4(job.set, flags | part.lod << MYR_DRAW_LOD_SHIFT, part.number, at)));
+        if (VIEW.tally != ~0u && LANE % 8u == 0u)
+            tally_triangles(count, part.index_count / 3u);
+    }
 }
 
 void write_draws() {
     for (uint k = LANE / 8u; k < job.order_count; k += MYR_PAGE_SIZE / 8u)
         follow_order(k, plan[pass.orders + job.first_order + k]);
     if (VIEW.tally != ~0u && LANE == 0u)
-        atomicAdd(tally[VIEW.tally + (pass.late != 0u ? MYR_TALLY_LATE : MYR_TALLY_DRAWN)], count_between(0u, MYR_BINS - 1u));
+        atomicAdd(tally[VIEW.tally + MYR_TALLY_DRAWN + pass.late], count_between(0u, MYR_BINS - 1u));
 }

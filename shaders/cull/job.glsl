@@ -42,11 +42,14 @@ layout(std430, binding = MYR_BIND_TALLY) buffer Tally { uint tally[]; };
 #define LANE gl_LocalInvocationID.x
 #define STRETCH_BITS (5u + min(job.tested - 1u, 2u))
 #define LANE_FIRST ((LANE / 32u << STRETCH_BITS) + LANE % 32u)
-#define LANE_PAGE (LANE_FIRST / MYR_PAGE_SIZE)
 #define JOB_WORDS (MYR_TESTED_PAGES * MYR_HISTORY_WORDS) // with a bit for each instance
 
 #define JOB_INDEX (pass.first_job + gl_WorkGroupID.x)
+#ifdef ONE_VIEW
+#define VIEW views[0]
+#else
 #define VIEW views[job.view]
+#endif
 #define SET myr_sets[job.set]
 #define SPACE myr_sets[myr_space_of(job.set, job.flags)].space
 

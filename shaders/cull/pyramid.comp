@@ -1,4 +1,5 @@
 // Builds every level of the depth pyramid in one dispatch, a tile to a work group.
+#define UNROLLED
 #include "pass.glsl"
 #include "cull/pyramid_layout.glsl"
 

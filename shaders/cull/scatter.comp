@@ -19,6 +19,10 @@ shared uint members[JOB_WORDS][MYR_BINS];      // a bit for each instance
 shared uint quad_starts[QUADS][MYR_BINS];      // among the job's members of the bin
 shared uint whole_keys[2u * MYR_WHOLE_PAGES];
 
+void write_row(uint at, uvec4 words) {
+    FOR_FOUR(k, 0u, results[at + k] = words[k])
+}
+
 #include "cull/draws.glsl"
 
 uint page; // this lane's
@@ -40,61 +44,48 @@ void enrol(uint keys) {
     }
 }
 
-// Each quarter of the lanes reads one level: its bin in the 16 rows around the job's.
+uint sum_below(uvec4 counts, uvec4 rows, uint end) {
+    counts &= -uvec4(lessThan(rows, uvec4(end)));
+    return counts.x + counts.y + counts.z + counts.w;
+}
+
+// At each level, a quarter of the lanes reads four of the 16 rows around the job's.
 void read_sums() {
+    uvec4 rows = 4u * QUARTER + uvec4(0u, 1u, 2u, 3u), counts;
+    uint before = 0u, size;
     Level level = first_level();
-    for (uint k = 0u; k < QUARTER; k++) {
-        if (level.size <= MYR_SUM_RADIX)
-            return;
+    do {
+        size = level.size;
+        uint own = level.index % MYR_SUM_RADIX;
+        uvec4 at = min(level.index - own + rows, size - 1u) * MYR_BINS + (level.start + BIN);
+        counts = uvec4(tally[at.x], tally[at.y], tally[at.z], tally[at.w]);
+        before += sum_below(counts, rows, own);
         level = next_level(level);
-    }
-    bool top = level.size <= MYR_SUM_RADIX;
-    uint own = level.index % MYR_SUM_RADIX, last = top ? level.size - 1u : own, before = 0u, total = 0u;
-    uint first = level.start + (level.index - own) * MYR_BINS + BIN;
-    uint counts[MYR_SUM_RADIX]; // all are asked for before any is used
-    for (uint row = 0u; row < MYR_SUM_RADIX; row++)
-        counts[row] = tally[first + min(row, last) * MYR_BINS];
-    for (uint row = 0u; row < MYR_SUM_RADIX; row++) {
-        before += row < own ? counts[row] : 0u;
-        total += row <= last ? counts[row] : 0u;
-    }
+    } while (size > MYR_SUM_RADIX);
+    uint total = sum_below(counts, rows, size);
     atomicAdd(earlier[BIN], before);
-    if (top) {
-        totals[BIN] = total;
-        atomicAdd(octet_totals[BIN / 8u], total);
-    }
+    atomicAdd(totals[BIN], total);
+    atomicAdd(octet_totals[BIN / 8u], total);
 }
 
 // The early phase fills the segment's list from the front and the late phase from the back.
 void find_bin_starts() {
     uint start = pass.lists + job.list;
-    for (uint k = 0u; k < 8u; k++) {
-        uint octet = octet_totals[k], single = totals[BIN / 8u * 8u + k];
-        start += (uint(k < BIN / 8u) - pass.late) * octet + (k < BIN % 8u ? single : 0u);
-    }
+    FOR_EIGHT(k, start += (uint(k < BIN / 8u) - pass.late) * octet_totals[k] + only_if(k < BIN % 8u, totals[BIN / 8u * 8u + k]))
     bin_starts[BIN] = start;
 }
 
-// Two pages at a time, so that their reads overlap.
 void find_quad_starts() {
     uint start = earlier[BIN];
-    for (uint pages = 0u; pages < job.tested; pages += 2u) {
-        uint first = pages * MYR_HISTORY_WORDS, counts[16];
-        for (uint k = 0u; k < 16u; k++)
-            counts[k] = uint(bitCount(members[first + k][BIN]));
-        for (uint k = 0u; k < 16u; k += 4u) {
-            quad_starts[(first + k) / 4u][BIN] = start;
-            start += counts[k] + counts[k + 1u] + counts[k + 2u] + counts[k + 3u];
-        }
+    for (uint word = 0u; word < job.tested * MYR_HISTORY_WORDS; word += 4u) {
+        quad_starts[word / 4u][BIN] = start;
+        FOR_FOUR(k, word, start += uint(bitCount(members[k][BIN])))
     }
 }
 
 uint place_of(uint number, uint bin) {
-    uint at = bin_starts[bin] + quad_starts[number / 128u][bin], first = number / 128u * 4u, own = number / 32u;
-    for (uint k = 0u; k < 3u; k++) {
-        uint bits = members[first + k][bin];
-        at += first + k < own ? uint(bitCount(bits)) : 0u;
-    }
+    uint at = bin_starts[bin] + quad_starts[number / 128u][bin], own = number / 32u;
+    FOR_FOUR(k, number / 128u * 4u, at += uint(bitCount(only_if(k < own, members[k][bin]))))
     return at + uint(bitCount(members[own][bin] & (1u << LANE % 32u) - 1u));
 }
 
@@ -104,8 +95,7 @@ void write_entry(uint number, uint bin, uint fade) {
     MyrStored stored = myr_load(job.flags, job.set, myr_pages[page], number % MYR_PAGE_SIZE);
     mat4 matrix = mat4(basis_of(stored));
     matrix[3].xyz = position_of(stored);
-    for (uint k = 0u; k < 16u; k++)
-        results[at * MYR_EXPANDED_WORDS + k] = floatBitsToUint(matrix[k / 4u][k % 4u]);
+    FOR_FOUR(c, 0u, write_row(at * MYR_EXPANDED_WORDS + 4u * c, floatBitsToUint(matrix[c])))
     results[at * MYR_EXPANDED_WORDS + 16u] = stored.color;
 #else
     results[at] = fade << MYR_SLOT_BITS | page << MYR_PAGE_BITS | number % MYR_PAGE_SIZE;
@@ -135,11 +125,8 @@ void write_whole() {
     for (uint p = LANE / 32u; p < MYR_WHOLE_PAGES; p += MYR_PAGE_SIZE / 32u) {
         uint key = whole_keys[p], bin = key % MYR_BINS;
         uint start = bin_starts[bin] + earlier[bin] + whole_keys[MYR_WHOLE_PAGES + p];
-        for (uint k = 0u; k < MYR_PAGE_SIZE / 32u; k++) {
-            uint index = 32u * k + LANE % 32u;
-            if (index < WHOLE_COUNT(key))
-                results[start + index] = key >> 16 << MYR_PAGE_BITS | index;
-        }
+        uint entry = key >> 16 << MYR_PAGE_BITS | LANE % 32u;
+        FOR_EIGHT(k, if (32u * k + LANE % 32u < WHOLE_COUNT(key)) results[start + 32u * k + LANE % 32u] = entry + 32u * k)
     }
 }
 
@@ -148,9 +135,8 @@ void main() {
     uvec4 first = works[JOB_INDEX].job[0], second = works[JOB_INDEX].job[1], third = works[JOB_INDEX].job[2];
     uint keys = works[JOB_INDEX].keys[LANE];
     page = works[JOB_INDEX].pages[LANE / 32u];
-    for (uint k = 0u; k < JOB_WORDS; k += 4u)
-        members[k + QUARTER][BIN] = 0u;
-    earlier[BIN] = 0u;
+    FOR_EIGHT(k, members[4u * k + QUARTER][BIN] = 0u)
+    earlier[BIN] = totals[BIN] = 0u;
     octet_totals[LANE % 8u] = 0u;
     barrier();
 

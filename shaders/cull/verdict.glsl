@@ -28,11 +28,11 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     for (uint plane = 0u; plane < planes; plane++) {
         vec4 p = VIEW.planes[plane];
         float height = dot(p.xyz, center) + p.w;
-        if (height >= 0.0)
-            continue;
-        vec3 local = p.xyz * basis;
-        float reach = min(dot(abs(local), half_size), length(local) * radius);
-        lowest = min(lowest, height + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
+        if (height < 0.0) {
+            vec3 local = p.xyz * basis;
+            float reach = min(dot(abs(local), half_size), length(local) * radius);
+            lowest = min(lowest, height + reach + dot(VIEW.slacks[plane].xyz, abs(center) + size));
+        }
     }
     bool inside = lowest + SET.margin >= 0.0;
 #ifdef LATE
@@ -43,8 +43,8 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
 
 // The count is loaded before the loop: llvmpipe 22.3 would reuse a load from within it afterwards,
 // and that holds zero in the lanes that left early.
-uint lod_key(vec3 position, float stretch) {
-    uint key = 0u, lod_count = has(MYR_SET_LODS) ? SET.lod_count : 1u;
+uint lod_key(vec3 position, float stretch, bool kept) {
+    uint key = 0u, lod_count = has(MYR_SET_LODS) && kept ? SET.lod_count : 1u;
     for (uint lod = 1u; lod < lod_count; lod++) {
         float past = past_switch(lod, position, stretch);
         if (past < 0.0)
@@ -62,9 +62,9 @@ uint key_of(uint page, uint index, bool crossing) {
     vec3 position = position_of(stored);
     precise float stretch = stored.stretch * SPACE.stretch;
     float away = distance_between(position, VIEW.lod_eye);
-    precise float least_size = VIEW.least_size * ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u ? 1.0 : away);
+    precise float least_size = VIEW.least_size * mix(away, 1.0, (VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u);
     precise float size = stretch * SET.lod_radius;
-    if (stored.invalid && VIEW.tally != ~0u && pass.late == (has(MYR_SEGMENT_OCCLUSION) ? 1u : 0u))
+    if (stored.invalid && VIEW.tally != ~0u && pass.late == uint(has(MYR_SEGMENT_OCCLUSION)))
         atomicAdd(tally[VIEW.tally + MYR_TALLY_INVALID], 1u);
     bool kept = !any(bvec4(stored.hidden, stored.invalid, away > SET.draw_distance, size < least_size));
 
@@ -75,10 +75,12 @@ uint key_of(uint page, uint index, bool crossing) {
         kept = kept && presence != 0.0;
         growth = myr_growth(job.set, share) * 1.0001;
     }
-#ifndef LATE
-    if (crossing)
+#ifdef LATE
+    if (kept)
+#else
+    if (kept && crossing)
 #endif
-        kept = kept && test_shape(basis_of(stored), position, crossing ? VIEW.plane_count : 0u, growth);
+        kept = test_shape(basis_of(stored), position, only_if(crossing, VIEW.plane_count), growth);
     bool mirrored = stored.mirrored && has(MYR_SET_MIRRORS);
-    return kept ? 1u + lod_key(position, stretch) + (mirrored ? job.bucket_count : 0u) : 0u;
+    return only_if(kept, 1u + lod_key(position, stretch, kept) + only_if(mirrored, job.bucket_count));
 }

@@ -7,18 +7,19 @@
 
 #include <glad/gl.h>
 
-/* A program is a pass, plus any of the two variations. Those that every scene needs are compiled
- * with the context, and the rest when they are first needed. */
+/* A program is a pass, plus any of the two variations. All but the patch are compiled when they
+ * may first be needed. */
 typedef unsigned myr_program;
 enum {
     MYR_PROGRAM_LEAN = 1,  /* classify: nothing MYR_SET_ELABORATE; scatter: no fades */
     MYR_PROGRAM_OTHER = 2, /* classify: late; scatter: attributes; pyramid: multisampled */
     MYR_PROGRAM_PATCH = 0,
-    MYR_PROGRAM_CLASSIFY = 4,
-    MYR_PROGRAM_SCATTER = 8,
-    MYR_PROGRAM_PYRAMID = 12,
-    MYR_PROGRAM_BRUSH = 16,
-    MYR_PROGRAMS = 20
+    MYR_PROGRAM_PYRAMID = 4,
+    MYR_PROGRAM_BRUSH = 8,
+    MYR_PROGRAM_CLASSIFY = 12, /* from here on, they depend on the device's `traits` */
+    MYR_PROGRAM_CLASSIFY_ONE_VIEW = 16,
+    MYR_PROGRAM_SCATTER = 20,
+    MYR_PROGRAMS = 24
 };
 
 #define MYR_HOST_BINDINGS 4u /* records, pages, sets and results, in the host's shaders */
@@ -38,6 +39,7 @@ typedef struct myr_device {
     bool lost; /* no GL call may be made */
     uint32_t first_binding, first_location;
     GLuint programs[MYR_PROGRAMS];
+    uint32_t traits; /* the formats that sets have had, and whether any had a parent */
     GLuint depth_sampler;
     GLuint samplers[4], uniforms; /* see myr_bindings_prepare */
     char *glsl[3];
@@ -56,6 +58,10 @@ myr_result myr_device_link(myr_device *device, const char *label, const char *co
                            const char *const *fragment, GLuint *program);
 
 void myr_device_delete_programs(const myr_device *device, const GLuint *programs, size_t count);
+
+/* The cull's programs leave out what no set has needed. If a set needs more once they exist, they
+ * are made again for every kind of set, so that this happens only once. */
+void myr_device_admit(myr_device *device, uint32_t set_flags);
 
 /* `wanted` has a bit for each myr_program. */
 myr_result myr_device_compile(myr_device *device, uint32_t wanted);

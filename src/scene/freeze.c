@@ -161,6 +161,8 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
         record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
     }
     set->teleported = false;
+    scene->kinds |= 1u << myr_kind_of(record.flags);
+    myr_device_admit(&scene->device, record.flags);
     put_frozen(scene, index, freeze(scene, set, &record));
     upload_record(scene, index, &record);
     myr_store_forget_changes(&scene->device.env, &set->store);

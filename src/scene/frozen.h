@@ -12,6 +12,20 @@ typedef struct myr_placement {
     bool mirrored;
 } myr_placement;
 
+/* Sets of one kind are culled by the same programs. */
+enum { MYR_KIND_LEAN, MYR_KIND_ELABORATE, MYR_KIND_FADING, MYR_SET_KINDS };
+
+static inline uint32_t myr_kind_of(uint32_t set_flags) {
+    return set_flags & MYR_SET_FADES       ? MYR_KIND_FADING
+           : set_flags & MYR_SET_ELABORATE ? MYR_KIND_ELABORATE
+                                           : MYR_KIND_LEAN;
+}
+
+/* Those of a typical set of the kind. */
+static inline uint32_t myr_kind_flags(uint32_t kind) {
+    return (const uint32_t[]){0, MYR_SET_LODS, MYR_SET_LODS | MYR_SET_FADES}[kind];
+}
+
 /* All that culling needs of a set, frozen by myr_frame_begin. */
 typedef struct myr_frozen_set {
     myr_box box; /* not of a plain set */

@@ -42,6 +42,7 @@ typedef struct myr_scene {
     myr_gpu_space world_space;
     bool world_moved;
     uint32_t sets_made, parents, keeping_previous, with_custom;
+    uint32_t kinds; /* a bit for each that a set has been of */
     size_t instances, cells; /* of the frozen sets */
     uint64_t frame;
     bool in_frame, culled;

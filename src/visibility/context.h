@@ -12,6 +12,8 @@ typedef MYR_LIST(uint16_t) myr_page_list;
 typedef struct myr_wave {
     uint32_t block;
     bool attributes;
+    bool one_camera; /* in its call: which of several see anything changes too often to compile for
+                      */
     struct myr_view_data *occluder; /* the one view whose history is bound */
     myr_gpu_view views[MYR_PASS_VIEWS];
     uint32_t view_count;

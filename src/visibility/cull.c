@@ -96,7 +96,10 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         }
         out.planes[p][3] = p < frustum->count ? frustum->offsets[p] : FLT_MAX;
     }
-    memcpy(out.most_slacks, frustum->slacks, sizeof out.most_slacks);
+    for (int p = 0; p < 6; p++) {
+        float *most = &out.most_slacks[MYR_MAX(p - 3, 0)];
+        *most = MYR_MAX(*most, frustum->slacks[p]);
+    }
     for (int k = 0; k < 3; k++) {
         out.eye[k] = (float)lens->eye[k];
         out.lod_eye[k] = (float)lod_view->lens.eye[k];
@@ -128,15 +131,31 @@ static uint32_t append(myr_context *context, const void *items, size_t count, si
     return (uint32_t)at;
 }
 
-static myr_program classify_program(const myr_wave *wave, bool late) {
-    return MYR_PROGRAM_CLASSIFY | (wave->flags & MYR_SET_ELABORATE ? 0 : MYR_PROGRAM_LEAN) |
-           (late ? MYR_PROGRAM_OTHER : 0);
+/* `flags` are those of a wave's segments. */
+static myr_program classify_program(uint32_t flags, bool one_camera, bool late) {
+    return (one_camera ? MYR_PROGRAM_CLASSIFY_ONE_VIEW : MYR_PROGRAM_CLASSIFY) |
+           (flags & MYR_SET_ELABORATE ? 0 : MYR_PROGRAM_LEAN) | (late ? MYR_PROGRAM_OTHER : 0);
 }
 
 /* Scattering needs only the fades of all that. */
-static myr_program scatter_program(const myr_wave *wave) {
-    return MYR_PROGRAM_SCATTER | (wave->flags & MYR_SET_FADES ? 0 : MYR_PROGRAM_LEAN) |
-           (wave->attributes ? MYR_PROGRAM_OTHER : 0);
+static myr_program scatter_program(uint32_t flags, bool attributes) {
+    return MYR_PROGRAM_SCATTER | (flags & MYR_SET_FADES ? 0 : MYR_PROGRAM_LEAN) |
+           (attributes ? MYR_PROGRAM_OTHER : 0);
+}
+
+/* For every kind of set in the scene, so that none stalls a later frame by coming into view. */
+static myr_result compile_for(myr_scene *scene, const myr_view_data *view,
+                              const myr_gpu_view *description, bool one_camera) {
+    uint32_t wanted = 0;
+    for (uint32_t kind = 0; kind < MYR_SET_KINDS; kind++) {
+        const uint32_t flags =
+            (myr_kind_flags(kind) & description->kept_flags) | description->added_flags;
+        if (scene->kinds >> kind & 1u)
+            wanted |= 1u << classify_program(flags, one_camera, false) |
+                      1u << classify_program(flags, one_camera, view->camera.occlusion) |
+                      1u << scatter_program(flags, view->delivery.attributes);
+    }
+    return myr_device_compile(&scene->device, wanted);
 }
 
 static myr_result upload_wave(myr_context *context, myr_wave *wave) {
@@ -156,9 +175,6 @@ static myr_result upload_wave(myr_context *context, myr_wave *wave) {
     MYR_TRY(myr_buffer_reserve(device, &wave->results, result_words * 4, MYR_DISCARD,
                                "myriad results"));
     MYR_TRY(myr_workspace_reserve(device, &scene->workspace, (uint32_t)wave->jobs.count));
-    MYR_TRY(myr_device_compile(device, 1u << classify_program(wave, false) |
-                                           1u << classify_program(wave, wave->occluder) |
-                                           1u << scatter_program(wave)));
     if (wave->occluder)
         MYR_TRY(reserve_history(scene, wave->occluder, wave->block));
 
@@ -190,19 +206,21 @@ static void run_wave(myr_scene *scene, const myr_wave *wave, const myr_gpu_pass 
                      .pass = *pass,
                      .groups = jobs,
                      .wave_jobs = (uint32_t)wave->jobs.count,
-                     .classify = classify_program(wave, pass->late),
-                     .scatter = scatter_program(wave),
+                     .classify = classify_program(wave->flags, wave->one_camera, pass->late),
+                     .scatter = scatter_program(wave->flags, wave->attributes),
                  });
 }
 
-static myr_result run_waves(myr_context *context, size_t first) {
+static myr_result run_waves(myr_context *context, size_t first, uint32_t cameras) {
     myr_device *device = &context->scene.device;
     myr_result result = MYR_OK;
     myr_host_state state;
     myr_state_save(device, MYR_STATE_COPY | MYR_STATE_PASSES, "myriad cull", &state);
     myr_meter_start(device, &context->meter, MYR_STAGE_CULL);
-    for (size_t w = first; result == MYR_OK && w < context->waves_used; w++)
+    for (size_t w = first; result == MYR_OK && w < context->waves_used; w++) {
+        context->waves.items[w]->one_camera = cameras == 1;
         result = upload_wave(context, context->waves.items[w]);
+    }
     for (size_t w = first; result == MYR_OK && w < context->waves_used; w++) {
         const myr_wave *wave = context->waves.items[w];
         run_wave(&context->scene, wave, &wave->pass, (uint32_t)wave->jobs.count);
@@ -231,10 +249,11 @@ myr_result myr_cull(myr_context *context, const myr_camera *cameras, uint32_t co
         myr_view_data *view = view_at(context, cameras[i].view);
         const myr_view_data *lod_view = view_at(context, lod_view_of(&cameras[i]));
         const myr_gpu_view description = describe(context, view, lod_view);
+        MYR_TRY(compile_for(scene, view, &description, count == 1));
         MYR_TRY(myr_plan_view(context, view, lod_view, &description));
     }
     if (first_wave < context->waves_used)
-        MYR_TRY(run_waves(context, first_wave));
+        MYR_TRY(run_waves(context, first_wave, count));
     for (uint32_t i = 0; i < count; i++)
         view_at(context, cameras[i].view)->culled_in = scene->frame;
     scene->culled = true;
