@@ -259,6 +259,9 @@ typedef struct myr_set_desc {
     myr_storage storage;
     myr_set_options options;
     myr_batch *batch; /* its storage and instances become the set's; success consumes it */
+    /* It goes to the GPU over several frames, within their `stream_bytes`, and is drawn once all of
+     * it is there. Until then it can be edited and searched as any set can. */
+    bool streamed;
 } myr_set_desc;
 
 typedef struct myr_set_info {
@@ -267,6 +270,7 @@ typedef struct myr_set_info {
     myr_set_options options;
     size_t count; /* instances, hidden ones included */
     bool hidden;
+    bool streaming; /* it is `streamed`, and not yet drawn */
 } myr_set_info;
 
 /* Fails with MYR_ERROR_LIMIT, MYR_ERROR_RANGE and MYR_ERROR_NOT_FINITE. */
@@ -279,6 +283,11 @@ myr_result myr_set_show(myr_context *context, myr_set set, bool shown);
 /* Places the whole set by an affine 4x4 matrix; null removes it. With `teleport`, the change makes
  * no motion vector. Fails with MYR_ERROR_RANGE if the matrix has no inverse. */
 myr_result myr_set_parent(myr_context *context, myr_set set, const double *matrix, bool teleport);
+
+/* Keeps GPU memory for this many instances of that storage, in all sets together, from the next
+ * myr_frame_begin. No later frame then pays for growing to that size. 0 lets the memory go. Fails
+ * with MYR_ERROR_LIMIT past MYR_MAX_INSTANCES. */
+myr_result myr_reserve(myr_context *context, const myr_storage *storage, size_t count);
 
 /* ---- Instances ------------------------------------------------------------------------------- */
 
@@ -382,9 +391,11 @@ myr_result myr_set_cells(myr_context *context, myr_set set, myr_bounds *cells, s
 /* ---- Frames and views ------------------------------------------------------------------------ */
 
 typedef struct myr_frame_desc {
-    double origin[3]; /* the world point that cameras and shader positions are relative to */
-    float lod_bias;   /* added to every camera's */
-    bool measure;     /* gather GPU counters and timings, for myr_stats and myr_view_stats */
+    double origin[3];    /* the world point that cameras and shader positions are relative to */
+    float lod_bias;      /* added to every camera's */
+    bool measure;        /* gather GPU counters and timings, for myr_stats and myr_view_stats */
+    size_t stream_bytes; /* about how much of the `streamed` sets to upload, oldest first; 0: 512
+                            KiB */
 } myr_frame_desc;
 
 /* Commits all edits and ends the last frame's results. `desc` may be null. If memory runs out,

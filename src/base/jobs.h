@@ -10,7 +10,7 @@
 typedef myr_result myr_job(myr_env *env, void *data, uint32_t index);
 
 /* Runs up to MYR_MOST_HOST_JOBS, perhaps on the host's threads, each with an env of its own.
- * Returns and reports the first that failed. */
+ * Returns and reports the first that failed. A single job is just called. */
 myr_result myr_run_jobs(myr_env *env, myr_job *job, void *data, uint32_t count);
 
 /* How many jobs to share `items` among, and where one's share starts. */

@@ -126,7 +126,7 @@ void myr_arena_free(myr_device *device, myr_arena *arena) {
 }
 
 myr_result myr_arena_fit(myr_device *device, myr_arena *arena) {
-    const size_t needed = arena->ranges.end * arena->unit;
+    const size_t needed = MYR_MAX(arena->ranges.end * arena->unit, arena->least);
     /* If there is no room for the smaller copy, the large one will do. */
     if (arena->buffer.size > MYR_MAX(4 * needed, SMALL_ARENA))
         resize(device, &arena->buffer, MYR_ROUND_UP(MYR_MAX(2 * needed, 1), 16), MYR_KEEP,

@@ -40,7 +40,7 @@ myr_result myr_buffer_measure(myr_device *device, GLuint name, size_t *size);
 typedef struct myr_arena {
     myr_buffer buffer;
     myr_ranges ranges;
-    size_t unit; /* bytes */
+    size_t unit, least; /* bytes; the buffer is kept no smaller than the second */
     const char *label;
 } myr_arena;
 

@@ -8,55 +8,65 @@ enum {
 
 myr_result myr_uploader_init(myr_device *device, myr_uploader *uploader, myr_buffer *scratch) {
     *uploader = (myr_uploader){.device = device, .scratch = scratch};
-    uploader->words = myr_alloc(&device->env, MYR_STAGED_WORDS, sizeof(uint32_t));
-    if (!uploader->words)
+    uploader->staging.words = myr_alloc(&device->env, MYR_STAGED_WORDS, sizeof(uint32_t));
+    if (!uploader->staging.words)
         return MYR_ERROR_MEMORY;
+    uploader->staging.patches = uploader->staging.words + MYR_STAGED_WORDS;
     return myr_buffer_reserve(device, scratch, MYR_STAGED_WORDS * sizeof(uint32_t), MYR_DISCARD,
                               "myriad scratch");
 }
 
 void myr_uploader_free(const myr_uploader *uploader) {
-    if (uploader->words)
-        myr_free(&uploader->device->env, uploader->words);
+    if (uploader->staging.words)
+        myr_free(&uploader->device->env, uploader->staging.words);
 }
 
 void myr_upload_flush(myr_uploader *uploader) {
     myr_device *device = uploader->device;
-    uint32_t *patches = uploader->words + myr_first_patch(uploader);
-    if (uploader->patch_count > DIRECT_PATCHES) {
-        const size_t patch_words = (size_t)uploader->patch_count * MYR_PATCH_WORDS;
-        memmove(uploader->words + uploader->word_count, patches, patch_words * sizeof *patches);
-        myr_buffer_write(device, uploader->scratch, 0, uploader->words,
-                         (uploader->word_count + patch_words) * sizeof *patches);
+    myr_staging *staging = &uploader->staging;
+    const uint32_t *patches = staging->patches;
+    const size_t patch_words = (size_t)(staging->words + MYR_STAGED_WORDS - patches);
+    const uint32_t patch_count = (uint32_t)(patch_words / MYR_PATCH_WORDS);
+    if (patch_count > DIRECT_PATCHES) {
+        memmove(staging->words + staging->word_count, patches, patch_words * sizeof *patches);
+        myr_buffer_write(device, uploader->scratch, 0, staging->words,
+                         (staging->word_count + patch_words) * sizeof *patches);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_RECORDS,
                                   uploader->target->name);
         device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SCRATCH,
                                   uploader->scratch->name);
         myr_device_dispatch(device, MYR_PROGRAM_PATCH,
-                            &(myr_gpu_pass){.first_patch = uploader->word_count},
-                            uploader->patch_count, 1);
+                            &(myr_gpu_pass){.first_patch = (uint32_t)staging->word_count},
+                            patch_count, 1);
         myr_buffer_barrier(device);
     } else {
-        for (uint32_t i = 0; i < uploader->patch_count; i++, patches += MYR_PATCH_WORDS)
+        for (uint32_t i = 0; i < patch_count; i++, patches += MYR_PATCH_WORDS)
             myr_buffer_write(device, uploader->target, patches[0] * sizeof *patches,
-                             uploader->words + (patches[1] >> MYR_PATCH_COUNT_BITS),
+                             staging->words + (patches[1] >> MYR_PATCH_COUNT_BITS),
                              patches[1] % (1u << MYR_PATCH_COUNT_BITS) * sizeof *patches);
     }
-    uploader->word_count = uploader->patch_count = 0;
+    staging->word_count = 0;
+    staging->patches += patch_words;
 }
 
-void myr_upload_any(myr_uploader *uploader, const myr_buffer *target, size_t offset,
-                    const void *data, size_t size) {
+void myr_upload_prepare(myr_uploader *uploader, const myr_buffer *target, size_t patches,
+                        size_t size) {
+    const size_t end = uploader->staging.word_count + patches * (size / 4 + MYR_PATCH_WORDS);
+    if (target != uploader->target ||
+        end > (size_t)(uploader->staging.patches - uploader->staging.words))
+        myr_upload_flush(uploader);
+    uploader->target = target;
+}
+
+void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset, const void *data,
+                size_t size) {
     if (size >= DIRECT_BYTES) {
         myr_buffer_write(uploader->device, target, offset, data, size);
         return;
     }
-    if (size == 0)
-        return;
-    if (target != uploader->target)
-        myr_upload_flush(uploader);
-    uploader->target = target;
-    for (size_t done = 0; done < size; done += PATCH_BYTES)
-        myr_stage_patch(uploader, offset + done, (const uint8_t *)data + done,
-                        MYR_MIN(size - done, PATCH_BYTES));
+    for (size_t done = 0; done < size; done += PATCH_BYTES) {
+        const size_t part = MYR_MIN(size - done, PATCH_BYTES);
+        myr_upload_prepare(uploader, target, 1, part);
+        myr_staging_put(&uploader->staging, offset + done, (const uint8_t *)data + done, part);
+    }
 }

@@ -32,17 +32,17 @@ static MYR_INLINE void myr_record_reset(myr_record record, uint32_t id, uint32_t
     const myr_layout *layout = record.layout;
     memset(record.place, 0, 4 * sizeof *record.place);
     *myr_record_tag(record) = id;
-    if (layout->format == MYR_FORMAT_COMPACT) {
+    if (record.format == MYR_FORMAT_COMPACT) {
         record.place[1].bits = (127 - MYR_COMPACT_EXPONENT) << 24;
         record.place[2].bits =
             3u << 30 | MYR_COMPACT_ZERO << 20 | MYR_COMPACT_ZERO << 10 | MYR_COMPACT_ZERO;
         if (myr_record_is_adrift(record))
             memset(myr_record_column(record, MYR_COLUMN_POSITION), 0, 3 * sizeof(double));
-    } else if (layout->format == MYR_FORMAT_AFFINE) {
+    } else if (record.format == MYR_FORMAT_AFFINE) {
         memcpy(record.details, (const float[12]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0}, 48);
     } else {
         memcpy(record.details, (const float[8]){1, 1, 1, 0, 0, 0, 0, 1}, 32);
-        if (layout->format == MYR_FORMAT_PLAIN) {
+        if (record.format == MYR_FORMAT_PLAIN) {
             myr_sum_up_plain(record);
         } else {
             record.details[5].bits = (MYR_FULL_TURN & 15u) << 28;

@@ -25,8 +25,22 @@ static myr_result refuse_value(myr_env *env, const char *array, size_t index, do
     return myr_check_value(env, name, value, -most, most);
 }
 
+/* With no early exit, it vectorises. */
+static bool all_within(const uint8_t *floats, size_t count, float most) {
+    int beyond = 0;
+    for (size_t k = 0; k < count; k++) {
+        float value = 0;
+        memcpy(&value, floats + k * sizeof value, sizeof value);
+        beyond |= !(fabsf(value) <= most);
+    }
+    return !beyond;
+}
+
 static inline myr_result check_floats(myr_env *env, const char *name, const myr_array *array,
                                       span some, size_t components, float most) {
+    if (array->data && array->stride == components * sizeof(float) &&
+        all_within(myr_element(array, some.first), (some.end - some.first) * components, most))
+        return MYR_OK;
     for (size_t i = some.first; array->data && i < some.end; i++) {
         const uint8_t *bytes = myr_element(array, i);
         for (size_t k = 0; k < components; k++) {

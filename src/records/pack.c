@@ -102,12 +102,7 @@ static MYR_INLINE void write_as(myr_format format, myr_instances input, myr_layo
 }
 
 void myr_pack_write(const myr_instances *input, const myr_layout *layout, const myr_pack *pack) {
-    if (layout->format == MYR_FORMAT_FULL)
-        write_as(MYR_FORMAT_FULL, *input, *layout, pack);
-    else if (layout->format == MYR_FORMAT_COMPACT)
-        write_as(MYR_FORMAT_COMPACT, *input, *layout, pack);
-    else
-        write_as(layout->format, *input, *layout, pack);
+    MYR_WITH_FORMAT(layout->format, write_as(format, *input, *layout, pack));
     const bool whole =
         input->matrices.data || (layout->format == MYR_FORMAT_AFFINE &&
                                  (input->rotations.data || myr_input_has_scales(input)));

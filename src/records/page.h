@@ -79,6 +79,11 @@ typedef struct myr_cell {
 
 myr_result myr_layout_make(myr_env *env, const myr_storage *storage, myr_layout *layout);
 
+/* In a page that is not a journal. */
+static inline size_t myr_instance_size(const myr_layout *layout) {
+    return layout->start[MYR_COLUMN_POSITION];
+}
+
 /* Cuts pages from shared allocations, so that those sorted together lie together, go up in one
  * call and can get huge pages. */
 typedef struct myr_carver {

@@ -87,12 +87,13 @@ float myr_record_affine_stretch(const myr_record *source, bool *mirrored) {
 
 void myr_record_read(myr_record record, myr_instance_state *state) {
     myr_record_position(record, state->position);
-    myr_record_basis(record, state->basis);
     if (record.format == MYR_FORMAT_AFFINE) {
+        myr_record_basis(record, state->basis);
         myr_basis_decompose(state->basis, state->rotation, state->scale);
     } else {
         read_rotation(record, state->rotation);
         read_scale(record, state->scale);
+        myr_basis_compose(state->rotation, state->scale, state->basis);
     }
     memcpy(state->color, myr_record_color(record), sizeof state->color);
     state->hidden = myr_record_hidden(record);

@@ -16,6 +16,21 @@ typedef struct myr_record {
     myr_format format;
 } myr_record;
 
+/* Runs the statement with `format` as a constant, for the two formats that most instances have. */
+#define MYR_WITH_FORMAT(actual, statement)                                                         \
+    do {                                                                                           \
+        if ((actual) == MYR_FORMAT_FULL) {                                                         \
+            const myr_format format = MYR_FORMAT_FULL;                                             \
+            statement;                                                                             \
+        } else if ((actual) == MYR_FORMAT_COMPACT) {                                               \
+            const myr_format format = MYR_FORMAT_COMPACT;                                          \
+            statement;                                                                             \
+        } else {                                                                                   \
+            const myr_format format = (actual);                                                    \
+            statement;                                                                             \
+        }                                                                                          \
+    } while (0)
+
 /* Where a record is, in few bytes. */
 typedef struct myr_site {
     myr_page *page;
@@ -34,6 +49,13 @@ static inline myr_record myr_record_at(const myr_layout *layout, myr_page *page,
 
 static inline myr_record myr_record_of(const myr_layout *layout, myr_site site) {
     return myr_record_at(layout, site.page, site.index);
+}
+
+/* To the page's next record. */
+static inline void myr_record_advance(myr_record *record) {
+    record->place += 4;
+    record->details += record->layout->detail_words;
+    record->index++;
 }
 
 static inline void *myr_record_column(myr_record record, myr_column column) {

@@ -2,7 +2,7 @@
 
 #include "store/cells.h"
 
-enum { TOUCHES_AT_ONCE = 64 };
+enum { TOUCHES_AT_ONCE = 64, LOOK_AHEAD = 48 };
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     for (size_t b = 0; b < blocks->list.count; b++) {
@@ -12,12 +12,8 @@ void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     myr_free(&device->env, blocks->list.items);
 }
 
-static size_t instance_size(const myr_layout *layout) {
-    return layout->start[MYR_COLUMN_POSITION];
-}
-
-uint32_t myr_blocks_plain_limit(const myr_device *device, const myr_layout *layout) {
-    const size_t fitting = device->limits.block_size / instance_size(layout) / 4 * 4;
+uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout) {
+    const size_t fitting = device->limits.block_size / myr_instance_size(layout) / 4 * 4;
     return (uint32_t)MYR_MIN(fitting, (size_t)MYR_BLOCK_PAGES * MYR_PAGE_SIZE);
 }
 
@@ -54,9 +50,10 @@ static myr_result try_block(myr_env *env, myr_blocks *blocks, const myr_layout *
                             MYR_CEIL_DIV(page->capacity, MYR_PAGE_SIZE), 1, &found.headers));
     if (found.headers.count == 0)
         return MYR_OK;
-    const myr_result result = myr_ranges_take(
-        env, &block->records.ranges, (uint32_t)(page->capacity * instance_size(layout) / MYR_ROW),
-        row_alignment(layout), &found.rows);
+    const myr_result result =
+        myr_ranges_take(env, &block->records.ranges,
+                        (uint32_t)(page->capacity * myr_instance_size(layout) / MYR_ROW),
+                        row_alignment(layout), &found.rows);
     if (result == MYR_OK && found.rows.count > 0)
         page->residence = found;
     else
@@ -78,6 +75,24 @@ static myr_result add_block(myr_device *device, myr_blocks *blocks) {
     return MYR_OK;
 }
 
+/* Pages are seldom all full, so there are headers for twice the fewest. */
+myr_result myr_blocks_reserve(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
+                              size_t count) {
+    const size_t each = myr_block_capacity(device, layout), current = blocks->current;
+    while (blocks->list.count < MYR_CEIL_DIV(count, each))
+        MYR_TRY(add_block(device, blocks));
+    blocks->current = current;
+    for (size_t b = 0; b < blocks->list.count; b++) {
+        myr_block *block = &blocks->list.items[b];
+        const size_t here = MYR_MIN(count, each);
+        block->records.least = here * myr_instance_size(layout);
+        block->headers.least =
+            MYR_MIN(2 * MYR_CEIL_DIV(here, MYR_PAGE_SIZE), MYR_BLOCK_PAGES) * sizeof(myr_gpu_page);
+        count -= here;
+    }
+    return MYR_OK;
+}
+
 static myr_result find_residence(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
                                  myr_page *page) {
     for (size_t tries = blocks->list.count; tries > 0; tries--) {
@@ -91,10 +106,10 @@ static myr_result find_residence(myr_device *device, myr_blocks *blocks, const m
 }
 
 myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *store) {
-    for (myr_page *page = store->changed; page; page = page->next_changed)
+    MYR_FOR_DUE_PAGES (page, store)
         if (page->retired)
             release(blocks, page);
-    for (myr_page *page = store->changed; page; page = page->next_changed) {
+    MYR_FOR_DUE_PAGES (page, store) {
         if (page->retired || page->residence.rows.count > 0)
             continue;
         MYR_TRY(find_residence(device, blocks, &store->layout, page));
@@ -126,9 +141,8 @@ static size_t address_of(const myr_layout *layout, const myr_page *page, myr_col
            myr_page_offset(layout, page, column, index);
 }
 
-static MYR_INLINE void upload_touch(myr_uploader *uploader, const myr_buffer *buffer,
-                                    const myr_layout *layout, const myr_page *page,
-                                    myr_touch touch) {
+static void upload_touch(myr_uploader *uploader, const myr_buffer *buffer, const myr_layout *layout,
+                         const myr_page *page, myr_touch touch) {
     for (uint32_t left = touch.columns & layout->columns; left; left &= left - 1) {
         const myr_column column = (myr_column)myr_lowest_bit(left);
         myr_upload(uploader, buffer, address_of(layout, page, column, touch.first),
@@ -143,7 +157,7 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
     const myr_layout *layout = &store->layout;
     const uint8_t *data = NULL;
     size_t address = 0, size = 0;
-    for (const myr_page *page = store->changed; page; page = page->next_changed) {
+    MYR_FOR_DUE_PAGES (page, store) {
         if (page->residence.filled || !lives_in(page, block))
             continue;
         if (page->count < page->capacity && store->gpu_capacity == 0) {
@@ -158,28 +172,66 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
             address = address_of(layout, page, 0, 0);
             size = 0;
         }
-        size += page->capacity * instance_size(layout);
+        size += page->capacity * myr_instance_size(layout);
     }
     myr_upload(uploader, buffer, address, data, size);
 }
 
-/* Short loops keep many fetches in flight. */
-static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
-                           const myr_store *store, const myr_touch *touches, size_t count) {
-    myr_page *pages[TOUCHES_AT_ONCE];
-    for (size_t i = 0; i < count; i++)
-        MYR_PREFETCH(pages[i] = store->pages.items[touches[i].page]);
-    for (size_t i = 0; i < count; i++) {
-        if (!pages[i] || touches[i].first >= pages[i]->count)
+/* Each step needs what the one before it fetched. */
+static inline void look_ahead(myr_page *const *pages, const myr_touch *touch) {
+    MYR_PREFETCH(pages[touch[LOOK_AHEAD].page]);
+    touch += LOOK_AHEAD / 2;
+    const myr_page *page = pages[touch->page];
+    if (page) /* perhaps a smaller one than was touched */
+        MYR_PREFETCH((const void *)((uintptr_t)page->places + (size_t)MYR_ROW * touch->first));
+}
+
+/* Stages touches while they are of the commonest kind: one record's place, or its two rows of
+ * details. Returns where it stopped. The copies tell the compiler that staging changes neither. */
+static MYR_NO_INLINE const myr_touch *stage_rows(myr_uploader *uploader, uint32_t block,
+                                                 const myr_store *store, const myr_touch *touch,
+                                                 const myr_touch *end) {
+    const myr_layout layout = store->layout;
+    const uint32_t place = 1u << MYR_COLUMN_PLACE, details = 1u << MYR_COLUMN_DETAILS;
+    const uint32_t others = layout.columns & MYR_ALL_COLUMNS & ~place &
+                            ~(layout.size[MYR_COLUMN_DETAILS] == 2 * MYR_ROW ? details : 0);
+    myr_page *const *pages = store->pages.items;
+    const myr_touch *last = store->touched.items + store->touched.count - 1;
+    myr_staging staging = uploader->staging;
+    for (; touch < end && touch->count == 1 && !(touch->columns & others); touch++) {
+        if (last - touch > LOOK_AHEAD)
+            look_ahead(pages, touch);
+        myr_page *page = pages[touch->page];
+        if (!is_filled_in(page, block))
             continue;
-        const myr_record record = myr_record_at(&store->layout, pages[i], touches[i].first);
-        MYR_PREFETCH(record.place);
-        if (touches[i].columns & 1u << MYR_COLUMN_DETAILS)
-            MYR_PREFETCH(record.details);
+        const myr_record record = myr_record_at(&layout, page, touch->first);
+        const size_t places = address_of(&layout, page, MYR_COLUMN_PLACE, 0);
+        if (touch->columns & place)
+            myr_staging_put(&staging, places + (size_t)MYR_ROW * record.index, record.place,
+                            MYR_ROW);
+        if (touch->columns & details)
+            myr_staging_put(&staging,
+                            places + (size_t)(record.details - page->places) * sizeof(myr_word),
+                            record.details, (size_t)2 * MYR_ROW);
     }
-    for (size_t i = 0; i < count; i++)
-        if (is_filled_in(pages[i], block))
-            upload_touch(uploader, buffer, &store->layout, pages[i], touches[i]);
+    uploader->staging = staging;
+    return touch;
+}
+
+static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
+                           const myr_store *store) {
+    for (size_t done = 0; done < store->touched.count;) {
+        const size_t count = MYR_MIN(store->touched.count - done, TOUCHES_AT_ONCE);
+        const myr_touch *next = store->touched.items + done;
+        myr_upload_prepare(uploader, buffer, 2 * count, (size_t)2 * MYR_ROW);
+        const size_t staged =
+            (size_t)(stage_rows(uploader, block, store, next, next + count) - next);
+        for (size_t i = staged; i < count; i++)
+            if (is_filled_in(store->pages.items[next[i].page], block))
+                upload_touch(uploader, buffer, &store->layout, store->pages.items[next[i].page],
+                             next[i]);
+        done += count;
+    }
 }
 
 void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
@@ -192,9 +244,7 @@ void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks,
             upload_touch(uploader, buffer, &store->layout, page,
                          (myr_touch){.count = page->count, .columns = store->swept});
     }
-    for (size_t first = 0; first < store->touched.count; first += TOUCHES_AT_ONCE)
-        upload_touches(uploader, buffer, block, store, store->touched.items + first,
-                       MYR_MIN(store->touched.count - first, TOUCHES_AT_ONCE));
+    upload_touches(uploader, buffer, block, store);
 }
 
 static uint32_t row_of(const myr_layout *layout, const myr_page *page, myr_column column,
@@ -226,7 +276,7 @@ static myr_gpu_page header_of(const myr_layout *layout, const myr_page *page, ui
 /* Of a plain page's many headers, only the first has anything that changes. */
 void myr_blocks_upload_headers(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
                                const myr_store *store) {
-    for (const myr_page *page = store->changed; page; page = page->next_changed) {
+    MYR_FOR_DUE_PAGES (page, store) {
         const uint32_t parts = page->residence.filled ? 1 : page->residence.headers.count;
         for (uint32_t part = 0; lives_in(page, block) && part < parts; part++) {
             const myr_gpu_page header = header_of(&store->layout, page, part);

@@ -18,8 +18,12 @@ typedef struct myr_blocks {
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks);
 
-/* The most instances that a plain store of this layout can have in one block. */
-uint32_t myr_blocks_plain_limit(const myr_device *device, const myr_layout *layout);
+/* The most instances of this layout that one block holds, and so a plain store. */
+uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout);
+
+/* From the next fit, the buffers are no smaller than this many need. */
+myr_result myr_blocks_reserve(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
+                              size_t count);
 
 /* A commit finds addresses for each store, sizes the buffers, then uploads a block at a time. */
 myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *store);

@@ -5,6 +5,8 @@
 
 #include <cglm/vec3.h>
 
+enum { USUAL_STREAM_BYTES = 1 << 19 };
+
 static myr_placement placement_of(const myr_affine *parent, const myr_affine *inverse,
                                   const double origin[3]) {
     myr_placement placement = {
@@ -126,7 +128,8 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
         frozen.root = store->tree.root;
         frozen.box = frozen.nodes[frozen.root].box;
     }
-    if (!set->info.hidden && frozen.part_count > 0 && (frozen.nodes || frozen.slots > 0))
+    if (!set->info.hidden && !set->info.streaming && frozen.part_count > 0 &&
+        (frozen.nodes || frozen.slots > 0))
         frozen.layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX;
     return frozen;
 }
@@ -161,12 +164,13 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
         record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
     }
     set->teleported = false;
+    set->info.streaming &= set->store.postponed != NULL;
     scene->kinds |= 1u << myr_kind_of(record.flags);
     myr_device_admit(&scene->device, record.flags);
     put_frozen(scene, index, freeze(scene, set, &record));
     upload_record(scene, index, &record);
     myr_store_forget_changes(&scene->device.env, &set->store);
-    return moved || myr_store_untidy(&set->store);
+    return moved || set->info.streaming || myr_store_untidy(&set->store);
 }
 
 static void finish_world(myr_scene *scene, const double origin[3]) {
@@ -230,7 +234,7 @@ static myr_result reserve_shelves(myr_scene *scene, size_t shelves) {
     return MYR_OK;
 }
 
-static myr_result prepare(myr_scene *scene) {
+static myr_result prepare(myr_scene *scene, size_t stream_bytes) {
     myr_device *device = &scene->device;
     const size_t records = MYR_MAX(scene->sets.slots.count, 1);
     MYR_TRY(reserve_shelves(scene, MYR_CEIL_DIV(records, MYR_ROW_BOXES)));
@@ -239,6 +243,8 @@ static myr_result prepare(myr_scene *scene) {
     for (size_t i = 0; i < scene->queue.count; i++) {
         myr_set_data *set = myr_scene_set_at(scene, scene->queue.items[i]);
         MYR_TRY(myr_store_commit(&device->env, &set->store));
+        if (set->info.streaming)
+            myr_store_ration_changes(&set->store, &stream_bytes);
         MYR_TRY(myr_blocks_place(device, &scene->blocks, &set->store));
         MYR_TRY(myr_parts_place(&device->env, &scene->parts, set->model->shape));
     }
@@ -248,13 +254,13 @@ static myr_result prepare(myr_scene *scene) {
                               "myriad sets");
 }
 
-myr_result myr_scene_commit(myr_scene *scene, const double origin[3]) {
-    const double *last = scene->world.anchor;
+myr_result myr_scene_commit(myr_scene *scene, const myr_frame_desc *desc) {
+    const double *last = scene->world.anchor, *origin = desc->origin;
     const bool shifts = origin[0] != last[0] || origin[1] != last[1] || origin[2] != last[2];
     for (uint32_t i = 0; shifts && scene->parents > 0 && i < scene->sets.slots.count; i++)
         if (myr_scene_set_at(scene, i) && myr_scene_set_at(scene, i)->has_parent)
             myr_scene_queue_set(scene, i);
-    MYR_TRY(prepare(scene));
+    MYR_TRY(prepare(scene, desc->stream_bytes ? desc->stream_bytes : USUAL_STREAM_BYTES));
 
     myr_host_state state;
     myr_state_save(&scene->device, MYR_STATE_PASSES, "myriad upload", &state);

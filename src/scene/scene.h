@@ -42,7 +42,7 @@ typedef struct myr_scene {
     myr_gpu_space world_space;
     bool world_moved;
     uint32_t sets_made, parents, keeping_previous, with_custom;
-    uint32_t kinds; /* a bit for each that a set has been of */
+    uint32_t kinds;          /* a bit for each that a set has been of */
     size_t instances, cells; /* of the frozen sets */
     uint64_t frame;
     bool in_frame, culled;
@@ -58,7 +58,7 @@ myr_result myr_scene_init(myr_scene *scene, const myr_context_desc *desc);
 void myr_scene_free(myr_scene *scene);
 
 /* Changes MYR_STATE_COPY, and saves any other state itself. */
-myr_result myr_scene_commit(myr_scene *scene, const double origin[3]);
+myr_result myr_scene_commit(myr_scene *scene, const myr_frame_desc *desc);
 
 myr_result myr_scene_find_set(myr_context *context, myr_set handle, myr_set_data **set);
 void myr_scene_queue_set(myr_scene *scene, uint32_t index);

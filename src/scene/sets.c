@@ -61,7 +61,7 @@ static myr_result make_store(myr_scene *scene, const myr_storage *storage, myr_b
     myr_layout layout;
     MYR_TRY(myr_layout_make(env, storage, &layout));
     const uint32_t most = layout.format == MYR_FORMAT_PLAIN
-                              ? myr_blocks_plain_limit(&scene->device, &layout)
+                              ? myr_block_capacity(&scene->device, &layout)
                               : MYR_MAX_INSTANCES;
     if (storage->gpu_capacity > most || (batch && batch->store.count > most))
         return MYR_FAIL(env, MYR_ERROR_LIMIT,
@@ -103,7 +103,8 @@ myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_se
     if (!data)
         return MYR_ERROR_MEMORY;
     *data = (myr_set_data){
-        .info = {desc->model, desc->batch ? desc->batch->storage : desc->storage, desc->options},
+        .info = {desc->model, desc->batch ? desc->batch->storage : desc->storage, desc->options,
+                 .streaming = desc->streamed},
         .model = model,
         .parent = myr_affine_identity(),
         .inverse = myr_affine_identity(),
@@ -197,6 +198,19 @@ myr_result myr_set_parent(myr_context *context, myr_set set, const double *matri
         data->space = myr_scene_of(context)->world_space;
     }
     return MYR_OK;
+}
+
+myr_result myr_reserve(myr_context *context, const myr_storage *storage, size_t count) {
+    if (!context)
+        return MYR_ERROR_ARGUMENT;
+    myr_scene *scene = myr_scene_of(context);
+    myr_layout layout;
+    MYR_REQUIRE(env_of(context), storage);
+    MYR_TRY(myr_layout_make(env_of(context), storage, &layout));
+    if (count > MYR_MAX_INSTANCES)
+        return MYR_FAIL(env_of(context), MYR_ERROR_LIMIT, "Reserve for at most %u instances.",
+                        MYR_MAX_INSTANCES);
+    return myr_blocks_reserve(&scene->device, &scene->blocks, &layout, count);
 }
 
 myr_result myr_set_add(myr_context *context, myr_set set, const myr_instances *instances,

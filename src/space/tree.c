@@ -72,13 +72,21 @@ static void take_apart(myr_tree *tree, uint32_t index) {
     take_apart(tree, node.children[1]);
 }
 
+/* Cells come in rows. A cut through one would make the two halves overlap, so the cut goes in the
+ * widest gap of the middle third. */
 static uint32_t build(myr_tree *tree, myr_item *items, myr_item *spare, size_t count) {
     if (count == 1)
         return items->ref;
-    const size_t half = MYR_CEIL_DIV(count, 2);
-    myr_tile(items, spare, count, half);
-    const uint32_t first = build(tree, items, spare, half);
-    return join(tree, first, build(tree, items + half, spare, count - half));
+    const int axis = myr_slice(NULL, items, spare, count, MYR_CEIL_DIV(count, 2)).axis;
+    size_t cut = count / 2;
+    float widest = 0;
+    for (size_t i = (count + 1) / 3; i <= count - (count + 1) / 3; i++) {
+        const float gap = spare[i].position[axis] - spare[i - 1].position[axis];
+        cut = gap > widest ? i : cut;
+        widest = MYR_MAX(widest, gap);
+    }
+    const uint32_t first = build(tree, spare, items, cut);
+    return join(tree, first, build(tree, spare + cut, items + cut, count - cut));
 }
 
 static void rebuild(myr_tree *tree, uint32_t node) {

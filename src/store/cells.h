@@ -10,9 +10,6 @@
 /* How far beyond a page's box an instance may wander and stay, as a share of its longest side. */
 #define MYR_HOME_SLACK 0.08f
 
-/* An item's ref is a slot, or a journal entry with this bit. */
-#define MYR_IN_JOURNAL 0x80000000u
-
 /* Admitting into reserved room, and retiring, cannot fail. */
 myr_result myr_pages_reserve(myr_env *env, myr_store *store, size_t more);
 void myr_pages_admit(myr_store *store, myr_page *page);

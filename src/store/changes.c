@@ -10,14 +10,26 @@ myr_result myr_journal_reserve(myr_env *env, myr_store *store, size_t more) {
     store->journal_asked = MYR_MAX(store->journal_asked, needed);
     if (old && old->capacity >= needed)
         return MYR_OK;
-    myr_page *journal = old ? myr_page_clone(env, &store->layout, old,
-                                             MYR_MAX(needed, (size_t)old->capacity * 3 / 2), true)
-                            : myr_page_create(env, &store->layout, needed, true, NULL);
+    const size_t capacity =
+        MYR_ROUND_UP(MYR_MAX(needed, old ? (size_t)old->capacity * 3 / 2 : 0), 4);
+    uint32_t *left_slots = myr_realloc(env, store->left_slots, capacity, sizeof *left_slots);
+    if (!left_slots)
+        return MYR_ERROR_MEMORY;
+    store->left_slots = left_slots;
+    myr_page *journal = old ? myr_page_clone(env, &store->layout, old, capacity, true)
+                            : myr_page_create(env, &store->layout, capacity, true, NULL);
     if (!journal)
         return MYR_ERROR_MEMORY;
     myr_page_free(env, old);
     store->journal = journal;
     return MYR_OK;
+}
+
+void myr_journal_free(const myr_env *env, myr_store *store) {
+    myr_page_free(env, store->journal);
+    myr_free(env, store->left_slots);
+    store->journal = NULL;
+    store->left_slots = NULL;
 }
 
 myr_result myr_touches_reserve(myr_env *env, myr_store *store, size_t count, uint32_t columns) {
@@ -39,8 +51,16 @@ void myr_pages_note_change(myr_store *store, myr_page *page) {
     store->last_changed = page;
 }
 
+void myr_store_ration_changes(myr_store *store, size_t *budget) {
+    myr_page *page = store->changed;
+    for (; page && *budget > 0; page = page->next_changed)
+        if (!page->retired && !page->residence.filled)
+            *budget -= MYR_MIN(*budget, page->capacity * myr_instance_size(&store->layout));
+    store->postponed = page;
+}
+
 void myr_store_forget_changes(const myr_env *env, myr_store *store) {
-    while (store->changed) {
+    while (store->changed != store->postponed) {
         myr_page *page = store->changed;
         store->changed = page->next_changed;
         page->changed = false;
@@ -48,5 +68,6 @@ void myr_store_forget_changes(const myr_env *env, myr_store *store) {
         if (page->retired)
             myr_page_free(env, page);
     }
+    store->postponed = NULL;
     store->touched.count = store->swept = 0;
 }

@@ -5,6 +5,15 @@
 #include "store/store.h"
 
 myr_result myr_journal_reserve(myr_env *env, myr_store *store, size_t more);
+void myr_journal_free(const myr_env *env, myr_store *store);
+
+/* Gives the id an entry, in reserved room, as its latest record. The caller fills it. */
+static inline myr_site myr_journal_push(myr_store *store, uint32_t id, uint32_t left_slot) {
+    const uint32_t entry = store->journal->count++;
+    store->left_slots[entry] = left_slot;
+    store->ids.items[id].ref = MYR_IN_JOURNAL | entry;
+    return (myr_site){store->journal, entry};
+}
 
 /* After this, `count` records can be touched. If they are many, these columns are swept instead. */
 myr_result myr_touches_reserve(myr_env *env, myr_store *store, size_t count, uint32_t columns);

@@ -7,6 +7,7 @@ enum {
     TIDY_PER_CHANGE = 8, /* instances sorted again for each one that came or went */
     SMALL_JOURNAL = 64,
     LOOK_AHEAD = 8,
+    ARRIVALS_AT_ONCE = 32,
     MOST_MERGED = 32,
 };
 
@@ -37,17 +38,17 @@ static inline void write_record(myr_store *store, myr_record to, myr_record from
 }
 
 /* The page's last instance fills the gap. */
-static void take_out(const myr_env *env, myr_store *store, myr_identity *identity) {
-    const myr_record gap = myr_store_slot(store, identity->slot);
+static void take_out(const myr_env *env, myr_store *store, uint32_t slot) {
+    const myr_record gap = myr_store_slot(store, slot);
     myr_page *page = gap.page;
     myr_cell *cell = page->cell;
     const myr_record last = myr_record_at(&store->layout, page, page->count - 1);
     if (last.index != gap.index) {
         myr_record_copy(gap, last);
-        store->ids.items[myr_record_id(gap)].slot = identity->slot;
+        uint32_t *ref = &store->ids.items[myr_record_id(gap)].ref;
+        *(*ref & MYR_IN_JOURNAL ? &store->left_slots[*ref & ~MYR_IN_JOURNAL] : ref) = slot;
         touch(store, gap);
     }
-    identity->slot = MYR_NONE;
     set_count(store, page, page->count - 1);
     if (cell->count == 0) {
         myr_cell_destroy(env, store, cell);
@@ -59,8 +60,7 @@ static void take_out(const myr_env *env, myr_store *store, myr_identity *identit
 }
 
 static void free_id(myr_store *store, uint32_t id) {
-    store->ids.items[id].slot = store->first_free_id;
-    store->ids.items[id].pending = 0;
+    store->ids.items[id].ref = store->first_free_id;
     store->first_free_id = id;
 }
 
@@ -69,24 +69,31 @@ typedef struct homeless {
     myr_extent extent;
 } homeless;
 
+/* Null if the entry has no older record. */
+static myr_page *page_left_by(const myr_store *store, uint32_t entry) {
+    return entry < store->journal->count && store->left_slots[entry] != MYR_NONE
+               ? myr_store_site(store, store->left_slots[entry]).page
+               : NULL;
+}
+
 /* Each step needs what the one before it fetched. */
 static void look_ahead(const myr_store *store, uint32_t entry) {
-    if (entry + 3 * LOOK_AHEAD >= store->journal->count || store->tree.root == MYR_NONE)
-        return;
-    const myr_identity *ahead[3];
-    for (uint32_t k = 0; k < 3; k++)
-        ahead[k] =
-            &store->ids.items[myr_record_id(myr_store_entry(store, entry + (k + 1) * LOOK_AHEAD))];
-    MYR_PREFETCH(ahead[2]);
-    if (ahead[1]->pending && ahead[1]->slot != MYR_NONE) {
-        const myr_page *page = store->pages.items[ahead[1]->slot >> MYR_PAGE_BITS];
+    myr_page *page = page_left_by(store, entry + 3 * LOOK_AHEAD);
+    if (page) {
         MYR_PREFETCH(page);
         MYR_PREFETCH(&page->home);
     }
-    if (ahead[0]->pending && ahead[0]->slot != MYR_NONE) {
-        myr_page *page = store->pages.items[ahead[0]->slot >> MYR_PAGE_BITS];
+    if ((page = page_left_by(store, entry + 2 * LOOK_AHEAD))) {
+        MYR_PREFETCH(page->cell);
+        MYR_PREFETCH(&page->cell->counts[page->place]);
+        MYR_PREFETCH(&page->cell->link);
         myr_record_prefetch(myr_record_at(&store->layout, page, page->count - 1));
-        myr_record_prefetch(myr_store_slot(store, ahead[0]->slot));
+        myr_record_prefetch(myr_store_slot(store, store->left_slots[entry + 2 * LOOK_AHEAD]));
+    }
+    if ((page = page_left_by(store, entry + LOOK_AHEAD))) {
+        MYR_PREFETCH(&store->ids.items[myr_record_id(myr_store_entry(store, entry + LOOK_AHEAD))]);
+        MYR_PREFETCH(
+            &store->ids.items[myr_record_id(myr_record_at(&store->layout, page, page->count - 1))]);
     }
 }
 
@@ -98,19 +105,21 @@ static homeless take_out_leavers(const myr_env *env, myr_store *store) {
         const myr_record edited = myr_store_entry(store, entry);
         const uint32_t id = myr_record_id(edited);
         myr_identity *identity = &store->ids.items[id];
-        if (identity->pending != entry + 1)
+        if (identity->ref != (MYR_IN_JOURNAL | entry))
             continue;
         const bool lives = myr_identity_lives(identity);
         double position[3];
         myr_record_position(edited, position);
-        if (identity->slot != MYR_NONE) {
-            const myr_record placed = myr_store_slot(store, identity->slot);
+        const uint32_t slot = store->left_slots[entry];
+        store->left_slots[entry] = MYR_NONE;
+        if (slot != MYR_NONE) {
+            const myr_record placed = myr_store_slot(store, slot);
             if (lives && myr_page_may_keep(store, placed.page, position)) {
                 write_record(store, placed, edited);
-                identity->pending = 0;
+                identity->ref = slot;
                 continue;
             }
-            take_out(env, store, identity);
+            take_out(env, store, slot);
             rest.departures++;
         }
         if (lives) {
@@ -158,14 +167,13 @@ static myr_result start_lone_cell(myr_env *env, myr_store *store, const double p
     return MYR_OK;
 }
 
-/* `node` is a guess at the leaf. */
-static myr_result find_room(myr_env *env, myr_store *store, const double position[3], uint32_t node,
+static myr_result find_room(myr_env *env, myr_store *store, const myr_arrival *arrival,
                             myr_page **page) {
     for (;;) {
-        myr_cell *cell = myr_choose_cell(store, position, node);
+        myr_cell *cell = myr_choose_cell(store, arrival);
         if (!cell)
-            return start_lone_cell(env, store, position, page);
-        *page = myr_choose_page(cell, position);
+            return start_lone_cell(env, store, arrival->position, page);
+        *page = myr_choose_page(cell, arrival->position);
         if (*page && (*page)->count < (*page)->capacity)
             return MYR_OK;
         if (*page || cell->page_count < MYR_CELL_PAGES)
@@ -174,15 +182,14 @@ static myr_result find_room(myr_env *env, myr_store *store, const double positio
     }
 }
 
-static myr_result settle(myr_env *env, myr_store *store, const myr_arrivals *some) {
-    for (size_t i = 0; i < some->count; i++) {
-        const myr_record waiting = myr_store_entry(store, some->entries[i]);
+static myr_result settle(myr_env *env, myr_store *store, const myr_arrival *arrivals,
+                         size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const myr_record waiting = myr_store_entry(store, arrivals[i].entry);
         myr_page *page = NULL;
         MYR_TRY(MYR_RESERVE_MORE(env, &store->touched, 1));
-        MYR_TRY(find_room(env, store, some->positions[i], some->nodes[i], &page));
-        myr_identity *identity = &store->ids.items[myr_record_id(waiting)];
-        identity->slot = page->number << MYR_PAGE_BITS | page->count;
-        identity->pending = 0;
+        MYR_TRY(find_room(env, store, &arrivals[i], &page));
+        store->ids.items[myr_record_id(waiting)].ref = page->number << MYR_PAGE_BITS | page->count;
         write_record(store, myr_record_at(&store->layout, page, page->count), waiting);
         page->cell->strays += page->strays;
         set_count(store, page, page->count + 1);
@@ -191,14 +198,15 @@ static myr_result settle(myr_env *env, myr_store *store, const myr_arrivals *som
 }
 
 static myr_result place_singly(myr_env *env, myr_store *store) {
-    myr_arrivals some;
+    myr_arrival arrivals[ARRIVALS_AT_ONCE];
     for (uint32_t entry = 0; entry < store->journal->count;) {
-        for (some.count = 0; some.count < MYR_ARRIVALS && entry < store->journal->count; entry++) {
-            some.entries[some.count] = entry;
-            some.count += myr_store_entry_waits(store, entry);
+        size_t count = 0;
+        for (; count < ARRIVALS_AT_ONCE && entry < store->journal->count; entry++) {
+            arrivals[count].entry = entry;
+            count += myr_store_entry_waits(store, entry);
         }
-        myr_guess_homes(store, &some);
-        MYR_TRY(settle(env, store, &some));
+        myr_guess_homes(store, arrivals, count);
+        MYR_TRY(settle(env, store, arrivals, count));
     }
     return MYR_OK;
 }
@@ -286,12 +294,10 @@ bool myr_store_untidy(const myr_store *store) {
 /* A journal is kept while it is in good use, so that steady editing allocates nothing. */
 static void empty_journal(const myr_env *env, myr_store *store) {
     myr_page *journal = store->journal;
-    if (journal->capacity > SMALL_JOURNAL && store->journal_asked < journal->capacity / 8) {
-        myr_page_free(env, journal);
-        store->journal = NULL;
-    } else {
+    if (journal->capacity > SMALL_JOURNAL && store->journal_asked < journal->capacity / 8)
+        myr_journal_free(env, store);
+    else
         journal->count = 0;
-    }
     store->journal_asked = 0;
 }
 

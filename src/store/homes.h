@@ -4,23 +4,21 @@
 
 #include "store/store.h"
 
-#define MYR_ARRIVALS 32u
+/* A journal entry that waits for a page. */
+typedef struct myr_arrival {
+    float point[4]; /* the position, roughly */
+    double position[3];
+    uint32_t entry;
+    uint32_t node; /* a guess at its leaf */
+    float rival;   /* no other leaf had it deeper inside than this */
+} myr_arrival;
 
-/* Journal entries that wait for a page. */
-typedef struct myr_arrivals {
-    size_t count;
-    uint32_t entries[MYR_ARRIVALS];
-    uint32_t nodes[MYR_ARRIVALS];
-    double positions[MYR_ARRIVALS][3];
-} myr_arrivals;
+/* Fills in the rest from each `entry`, and starts to fetch what they will need. */
+void myr_guess_homes(const myr_store *store, myr_arrival *arrivals, size_t count);
 
-/* Fills in their positions and a guess at each one's leaf, and starts to fetch what they will need.
- */
-void myr_guess_homes(const myr_store *store, myr_arrivals *some);
-
-/* The cell that the position is deepest in, or least far out of, so that cells which overlap share
- * the ground between them. Null if none can take it. `guess` may be any number. */
-myr_cell *myr_choose_cell(const myr_store *store, const double position[3], uint32_t guess);
+/* The cell that it is deepest in, or least far out of, so that cells which overlap share the ground
+ * between them. Null if none can take it. The tree may have changed since the guess. */
+myr_cell *myr_choose_cell(const myr_store *store, const myr_arrival *arrival);
 
 /* A page that is home to the position and has room; or else a page of strays that can have; or
  * null. */

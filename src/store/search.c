@@ -96,9 +96,11 @@ static void mend_flat_axes(solid *body) {
     }
 }
 
-static solid solid_of(const walk *state, myr_record record, const double position[3]) {
+static solid solid_of(const walk *state, myr_record record) {
     const myr_subject *subject = state->subject;
+    double position[3];
     float basis[9];
+    myr_record_position(record, position);
     myr_record_basis(record, basis);
     const myr_affine local = myr_affine_from_basis(basis);
     solid body;
@@ -135,12 +137,13 @@ static void keep_nearest(myr_search *search, myr_hit hit) {
         search->probe.reach = heap[0].distance;
 }
 
-static void test_exactly(const walk *state, myr_record record, const double position[3]) {
+static MYR_NO_INLINE void test_exactly(const walk *state, myr_site site) {
     myr_search *search = state->search;
     const myr_store *store = state->subject->store;
+    const myr_record record = myr_record_of(&store->layout, site);
     if (myr_record_hidden(record) || !myr_store_is_latest(store, record))
         return;
-    const solid body = solid_of(state, record, position);
+    const solid body = solid_of(state, record);
     myr_hit hit = {state->subject->set, myr_store_handle_of(store, myr_record_id(record)), 0};
     if (search->probe.kind == MYR_PROBE_RAY) {
         if (ray_meets(&search->probe, &body, &hit.distance))
@@ -153,28 +156,37 @@ static void test_exactly(const walk *state, myr_record record, const double posi
     }
 }
 
-/* A page without bounds has each instance's own stretch looked up. */
-static void search_page(const walk *state, myr_page *page) {
-    const bool ray = state->search->probe.kind == MYR_PROBE_RAY;
-    const double per_length = ray ? 1 / myr_dot(state->direction, state->direction) : 0;
-    for (uint32_t i = 0; i < page->count; i++) {
-        const myr_record record = myr_record_at(&state->subject->store->layout, page, i);
+/* A page without bounds has each instance's own stretch looked up. The copy tells the compiler that
+ * a hit does not change it. */
+static MYR_INLINE void search_records(const walk *state, myr_page *page, myr_format format,
+                                      bool ray) {
+    const walk own = *state;
+    const double per_length = ray ? 1 / myr_dot(own.direction, own.direction) : 0;
+    const bool bounded = page->cell != NULL;
+    double reach = own.radius + page->box.stretch * own.model_reach;
+    myr_record record = myr_record_at(&own.subject->store->layout, page, 0);
+    record.format = format;
+    for (const uint32_t count = page->count; record.index < count; myr_record_advance(&record)) {
         double position[3], offset[3];
         bool mirrored = false;
-        if (i + LOOK_AHEAD < page->count)
+        if (record.index + LOOK_AHEAD < count)
             MYR_PREFETCH(record.place + (size_t)4 * LOOK_AHEAD);
         myr_record_position(record, position);
         for (int k = 0; k < 3; k++)
-            offset[k] = position[k] - state->center[k];
-        const double along = myr_dot(offset, state->direction) * per_length;
-        for (int k = 0; k < 3; k++)
-            offset[k] -= along * state->direction[k];
-        const float stretch =
-            page->cell ? page->box.stretch : myr_record_stretch(record, &mirrored);
-        const double reach = state->radius + stretch * state->model_reach;
+            offset[k] = position[k] - own.center[k];
+        const double along = ray ? myr_dot(offset, own.direction) * per_length : 0;
+        for (int k = 0; ray && k < 3; k++)
+            offset[k] -= along * own.direction[k];
+        if (!bounded)
+            reach = own.radius + myr_record_stretch(record, &mirrored) * own.model_reach;
         if (myr_dot(offset, offset) <= reach * reach)
-            test_exactly(state, record, position);
+            test_exactly(state, (myr_site){page, record.index});
     }
+}
+
+static void search_page(const walk *state, myr_page *page) {
+    const bool ray = state->search->probe.kind == MYR_PROBE_RAY;
+    MYR_WITH_FORMAT(state->subject->store->layout.format, search_records(state, page, format, ray));
 }
 
 /* Where a ray enters what the box's instances may cover; 0 for other probes; or infinity. */

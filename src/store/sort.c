@@ -35,8 +35,7 @@ typedef struct sorter {
 } sorter;
 
 static inline myr_record record_of(const myr_store *store, uint32_t ref) {
-    return ref & MYR_IN_JOURNAL ? myr_store_entry(store, ref & ~MYR_IN_JOURNAL)
-                                : myr_store_slot(store, ref);
+    return myr_record_of(&store->layout, myr_store_locate(store, ref));
 }
 
 static inline void position_of(const sorter *sort, uint32_t ref, double position[3]) {
@@ -92,31 +91,34 @@ static void copy_records(const myr_store *restrict store, myr_page *restrict pag
     }
 }
 
-static void pack_records(const sorter *restrict sort, myr_page *restrict page,
-                         const myr_item *items, const myr_item *end) {
+static MYR_INLINE void pack_records(const sorter *restrict sort, myr_page *restrict page,
+                                    const myr_item *items, const myr_item *end, myr_format format) {
     const myr_layout *layout = &sort->store->layout;
+    myr_record record = myr_record_at(layout, page, 0);
+    record.format = format;
     myr_pack pack;
     for (uint32_t first = 0; first < page->count; first += MYR_PACK_SIZE, items += pack.count) {
         pack.count = MYR_MIN(page->count - first, MYR_PACK_SIZE);
-        for (uint32_t i = 0; i < pack.count; i++) {
+        for (uint32_t i = 0; i < pack.count; i++, myr_record_advance(&record)) {
             for (size_t f = 0; end - items > i + MYR_PACK_SIZE && f < sort->fetches.count; f++)
                 MYR_PREFETCH(myr_element(&sort->fetches.arrays[f], items[i + MYR_PACK_SIZE].ref));
             pack.picks[i] = items[i].ref;
-            pack.sites[i] = (myr_site){page, first + i};
-            const myr_record record = myr_record_of(layout, pack.sites[i]);
+            pack.sites[i] = (myr_site){page, record.index};
             myr_record_reset(record, items[i].ref, sort->frame);
         }
         myr_pack_write(sort->input, layout, &pack);
     }
 }
 
-static void bound_page(builder *restrict job, myr_page *restrict page) {
+static MYR_INLINE void bound_page(builder *restrict job, myr_page *restrict page,
+                                  myr_format format) {
     const myr_layout *layout = &job->sort->store->layout;
     myr_extent extent = myr_extent_empty();
     float most_stretch = 0;
     bool any_mirrored = false, any_hidden = false;
-    for (uint32_t i = 0; i < page->count; i++) {
-        const myr_record record = myr_record_at(layout, page, i);
+    myr_record record = myr_record_at(layout, page, 0);
+    record.format = format;
+    for (; record.index < page->count; myr_record_advance(&record)) {
         double position[3];
         bool mirrored = false;
         const float stretch = myr_record_stretch(record, &mirrored);
@@ -160,10 +162,11 @@ static myr_result fill_cell(builder *job, myr_cell *cell, const heap *some) {
         page->count = count;
         page->cell = cell;
         if (sort->input)
-            pack_records(sort, page, items, end);
+            MYR_WITH_FORMAT(sort->store->layout.format,
+                            pack_records(sort, page, items, end, format));
         else
             copy_records(sort->store, page, items, end);
-        bound_page(job, page);
+        MYR_WITH_FORMAT(sort->store->layout.format, bound_page(job, page, format));
         cell->count += count;
         cell->capacity += page->capacity;
         myr_cell_attach(cell, page, cell->page_count++);
@@ -217,7 +220,8 @@ static myr_result build(builder *job, heap some) {
         MYR_TRY(start_cell(job, &some, &cell));
     if (cell)
         return fill_cell(job, cell, &some);
-    const myr_slabs slabs = myr_slice(some.items, some.spare, some.count, cell_size(some.count));
+    const myr_slabs slabs =
+        myr_slice(NULL, some.items, some.spare, some.count, cell_size(some.count));
     for (size_t slab = 0; slab < slabs.count; slab++)
         MYR_TRY(build(job, slab_of(some, &slabs, slab)));
     return MYR_OK;
@@ -251,7 +255,7 @@ static myr_result build_all(myr_env *env, sorter *sort) {
     choose_origin(sort, refs, all->origin);
     MYR_TRY(myr_run_jobs(env, locate_share, sort, myr_job_count(all->count)));
     sort->slabs = myr_job_count(all->count) > 1
-                      ? myr_slice(all->items, all->spare, all->count, cell_size(all->count))
+                      ? myr_slice(env, all->items, all->spare, all->count, cell_size(all->count))
                       : (myr_slabs){1};
     return myr_run_jobs(env, build_slab, sort, (uint32_t)sort->slabs.count);
 }
@@ -263,8 +267,9 @@ static void point_ids_at(const sorter *sort, myr_page *page) {
         if (i + LOOK_AHEAD < page->count)
             MYR_PREFETCH(&ids[myr_record_id(myr_record_at(layout, page, i + LOOK_AHEAD))]);
         myr_identity *identity = &ids[myr_record_id(myr_record_at(layout, page, i))];
-        *identity = (myr_identity){page->number << MYR_PAGE_BITS | i, 0,
-                                   sort->input ? 1 : identity->generation};
+        identity->ref = page->number << MYR_PAGE_BITS | i;
+        if (sort->input)
+            identity->generation = 1;
     }
 }
 

@@ -43,13 +43,14 @@ myr_result myr_store_init(myr_env *env, myr_store *store, const myr_storage *sto
 }
 
 void myr_store_free(const myr_env *env, myr_store *store) {
+    store->postponed = NULL;
     myr_store_forget_changes(env, store);
     for (size_t i = 0; i < store->pages.count; i++)
         myr_page_free(env, store->pages.items[i]);
     for (size_t i = 0; i < store->tree.nodes.count; i++)
         myr_free(env, store->tree.nodes.items[i].leaf);
     myr_tree_free(env, &store->tree);
-    myr_page_free(env, store->journal);
+    myr_journal_free(env, store);
     myr_free(env, store->ids.items);
     myr_free(env, store->removed.items);
     myr_free(env, (void *)store->pages.items);
@@ -63,17 +64,17 @@ static uint32_t take_id(myr_store *store) {
         id = (uint32_t)store->ids.count;
         MYR_PUSH(&store->ids).generation = 0;
     } else {
-        store->first_free_id = store->ids.items[id].slot;
+        store->first_free_id = store->ids.items[id].ref;
     }
     myr_identity *identity = &store->ids.items[id];
-    *identity = (myr_identity){MYR_NONE, 0, identity->generation + 1};
+    *identity = (myr_identity){id, identity->generation + 1};
     store->count++;
     return id;
 }
 
 static size_t new_ids_for(const myr_store *store, size_t count) {
     for (uint32_t id = store->first_free_id; id != MYR_NONE && count > 0; count--)
-        id = store->ids.items[id].slot;
+        id = store->ids.items[id].ref;
     return count;
 }
 
@@ -95,11 +96,9 @@ static void add_loose(myr_store *store, const myr_instances *input, myr_instance
         for (size_t i = 0; i < pack.count; i++) {
             const uint32_t id = take_id(store);
             pack.picks[i] = (uint32_t)(first + i);
-            pack.sites[i] = (myr_site){page, plain ? id : page->count};
+            pack.sites[i] = plain ? (myr_site){page, id} : myr_journal_push(store, id, MYR_NONE);
             if (plain)
                 myr_store_touch(store, 0, id, MYR_ALL_COLUMNS);
-            else
-                store->ids.items[id].pending = ++page->count;
             const myr_record record = myr_record_of(&store->layout, pack.sites[i]);
             myr_record_reset(record, id, frame);
             if (handles)

@@ -9,9 +9,11 @@
 #include "records/record.h"
 #include "space/tree.h"
 
+/* A ref names a record: it is a slot, or a journal entry with this bit. */
+#define MYR_IN_JOURNAL 0x80000000u
+
 typedef struct myr_identity {
-    uint32_t slot;       /* MYR_NONE until placed; in a free id, the next free one */
-    uint32_t pending;    /* its journal entry + 1, or 0 */
+    uint32_t ref;        /* of its latest record; in a free id, the next free one */
     uint32_t generation; /* odd while it lives */
 } myr_identity;
 
@@ -30,6 +32,7 @@ typedef struct myr_store {
     MYR_LIST(myr_identity) ids;
     uint32_t first_free_id;
     myr_page *journal;
+    uint32_t *left_slots;       /* for each entry, where its older record still is, or MYR_NONE */
     size_t journal_asked;       /* the most room reserved in it since the last commit */
     MYR_LIST(uint32_t) removed; /* a plain store's ids that the next commit frees */
 
@@ -40,6 +43,7 @@ typedef struct myr_store {
 
     /* For whoever uploads: pages whose header changed, new and retired ones among them. */
     myr_page *changed, *last_changed;
+    myr_page *postponed; /* from this one on, they wait for a later frame */
     MYR_LIST(myr_touch) touched;
     uint32_t swept; /* the columns in which so much has changed that every page's go up */
 } myr_store;
@@ -71,7 +75,13 @@ myr_result myr_store_commit(myr_env *env, myr_store *store);
 /* Whether a commit has tidying to do even with no new edit. */
 bool myr_store_untidy(const myr_store *store);
 
-/* Frees the retired pages and starts a new record of changes. */
+/* Postpones the new pages for which `budget` has no bytes left, and takes the rest out of it. */
+void myr_store_ration_changes(myr_store *store, size_t *budget);
+
+#define MYR_FOR_DUE_PAGES(page, store)                                                             \
+    for (myr_page *page = (store)->changed; page != (store)->postponed; page = page->next_changed)
+
+/* Frees the retired pages and starts a new record of changes, with what was postponed. */
 void myr_store_forget_changes(const myr_env *env, myr_store *store);
 
 static inline bool myr_store_is_plain(const myr_store *store) {
@@ -94,6 +104,11 @@ static inline myr_record myr_store_entry(const myr_store *store, uint32_t entry)
     return myr_record_at(&store->layout, store->journal, entry);
 }
 
+static inline myr_site myr_store_locate(const myr_store *store, uint32_t ref) {
+    return ref & MYR_IN_JOURNAL ? (myr_site){store->journal, ref & ~MYR_IN_JOURNAL}
+                                : myr_store_site(store, ref);
+}
+
 /* Of a plain store that has had instances. */
 static inline myr_page *myr_store_plain_page(const myr_store *store) {
     return store->pages.items[0];
@@ -110,7 +125,8 @@ static inline myr_page *myr_store_loose_page(const myr_store *store) {
 static inline bool myr_store_is_latest(const myr_store *store, myr_record record) {
     const myr_identity *identity = &store->ids.items[myr_record_id(record)];
     return myr_identity_lives(identity) &&
-           identity->pending == (record.page == store->journal ? record.index + 1 : 0);
+           (record.page == store->journal ? identity->ref == (MYR_IN_JOURNAL | record.index)
+                                          : !(identity->ref & MYR_IN_JOURNAL));
 }
 
 static inline myr_instance myr_store_handle_of(const myr_store *store, uint32_t id) {
@@ -119,7 +135,8 @@ static inline myr_instance myr_store_handle_of(const myr_store *store, uint32_t 
 
 /* A journal entry is spent once a commit has dealt with it. */
 static inline bool myr_store_entry_waits(const myr_store *store, uint32_t entry) {
-    return store->ids.items[myr_record_id(myr_store_entry(store, entry))].pending == entry + 1;
+    return store->ids.items[myr_record_id(myr_store_entry(store, entry))].ref ==
+           (MYR_IN_JOURNAL | entry);
 }
 
 #endif

@@ -98,7 +98,7 @@ static myr_result begin(myr_context *context, const myr_frame_desc *desc) {
                            desc->measure));
     MYR_TRY(myr_meter_reserve(device, &context->meter, 1));
     myr_meter_start(device, &context->meter, MYR_STAGE_UPLOAD);
-    const myr_result result = myr_scene_commit(scene, desc->origin);
+    const myr_result result = myr_scene_commit(scene, desc);
     myr_meter_stop(device, &context->meter);
     scene->in_frame = result == MYR_OK;
     return result;
