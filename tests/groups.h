@@ -13,6 +13,8 @@
     GROUP(lod)                                                                                     \
     GROUP(sharing)                                                                                 \
     GROUP(in_flight)                                                                               \
+    GROUP(programs)                                                                                \
+    GROUP(streaming)                                                                               \
     GROUP(edits) GROUP(queries) GROUP(gpu_written) GROUP(robustness) GROUP(scatter) GROUP(grass)
 
 #define DECLARE_GROUP(name) int test_##name(void);

@@ -2,8 +2,6 @@
 #include "groups.h"
 #include "support/ledger.h"
 
-#include <pthread.h>
-
 TEST(random_edits_match_a_plain_array) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         ledger *book = ledger_create((myr_format)(seed % 4), seed + seed / 4);
@@ -187,48 +185,6 @@ TEST(a_model_changes_under_its_instances) {
     assert_int_equal(see(&from), 2);
 }
 
-static void *prepare_batch(void *unused) {
-    (void)unused;
-    thing *things = random_things(&(rng){3}, 5000, 5);
-    const myr_instances instances = things_as_instances(things, 5000);
-    myr_batch *batch = NULL;
-    myr_batch_create(&(myr_hooks){spy_reallocate}, &(myr_storage){MYR_FORMAT_COMPACT}, &instances,
-                     &batch);
-    free(things);
-    return batch;
-}
-
-TEST(a_worker_prepares_a_batch_with_no_gl) {
-    pthread_t worker;
-    void *batch = NULL;
-    assert_int_equal(pthread_create(&worker, NULL, prepare_batch, NULL), 0);
-    assert_int_equal(pthread_join(worker, &batch), 0);
-    FAILS(HANDLE, myr_set_create(rig.myr, &(myr_set_desc){.batch = batch}, &(myr_set){0}));
-    myr_set tile;
-    myr_instance instance;
-    OK(myr_set_create(rig.myr, &(myr_set_desc){marker_model(unit_box), .batch = batch}, &tile));
-    eye from = standard_eye();
-    from.view[3][2] = -30;
-    assert_int_equal(see(&from), 5000);
-    OK(myr_set_show(rig.myr, tile, false));
-    assert_int_equal(see(&from), 0);
-    OK(myr_set_show(rig.myr, tile, true));
-    OK(myr_set_handle(rig.myr, tile, 4999, &instance));
-    OK(myr_set_remove(rig.myr, tile, &instance, 1));
-    assert_int_equal(see(&from), 4999);
-    OK(myr_set_destroy(rig.myr, tile));
-    assert_int_equal(see(&from), 0);
-    myr_batch_destroy(prepare_batch(NULL));
-}
-
-TEST(a_batch_from_another_allocator_is_refused) {
-    myr_batch *batch = NULL;
-    OK(myr_batch_create(NULL, &(myr_storage){0}, &(myr_instances){3}, &batch));
-    FAILS(ARGUMENT, myr_set_create(rig.myr, &(myr_set_desc){marker_model(unit_box), .batch = batch},
-                                   &(myr_set){0}));
-    myr_batch_destroy(batch);
-}
-
 int test_edits(void) {
     const struct CMUnitTest edits[] = {
         RIGGED(random_edits_match_a_plain_array),
@@ -239,8 +195,6 @@ int test_edits(void) {
         RIGGED(cells_do_not_spread_into_each_other),
         RIGGED(adding_one_at_a_time_along_a_line_stays_tight),
         RIGGED(a_model_changes_under_its_instances),
-        RIGGED(a_worker_prepares_a_batch_with_no_gl),
-        RIGGED(a_batch_from_another_allocator_is_refused),
     };
     return cmocka_run_group_tests(edits, NULL, NULL);
 }

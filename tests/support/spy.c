@@ -170,6 +170,12 @@ static void GLAD_API_PTR finish(void) {
     glFinish();
 }
 
+static void GLAD_API_PTR link_program(GLuint program) {
+    spy.links++;
+    if (!spy.refuses_programs)
+        glLinkProgram(program);
+}
+
 static void GLAD_API_PTR get_integer64(GLenum name, GLint64 *value) {
     glGetInteger64v(name, value);
     if (spy.least_limits && name == GL_MAX_SHADER_STORAGE_BLOCK_SIZE)
@@ -208,6 +214,7 @@ myr_proc spy_get_proc(const char *name) {
         {"glGetBufferSubData", (myr_proc)get_data},
         {"glClientWaitSync", (myr_proc)wait_sync},
         {"glFinish", (myr_proc)finish},
+        {"glLinkProgram", (myr_proc)link_program},
         {"glGetInteger64v", (myr_proc)get_integer64},
         {"glGetIntegerv", (myr_proc)get_integer},
         {"glGetIntegeri_v", (myr_proc)get_indexed},

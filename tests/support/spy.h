@@ -10,10 +10,12 @@ typedef struct spy_state {
     bool least_limits, no_vertex_storage;
     const char *version;
 
+    bool refuses_programs;
+
     /* The allocation, CPU or GL, at which this reaches 0 fails. Negative: none does. */
     long fail_after;
     _Atomic long allocations, live_blocks; /* jobs allocate too */
-    long dispatches, multi_draws, uploads, read_backs, waits;
+    long dispatches, multi_draws, uploads, read_backs, waits, links;
     const char *violation; /* the first rule that was broken */
 } spy_state;
 
