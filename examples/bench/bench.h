@@ -101,6 +101,9 @@ typedef struct myriad_method {
 
 myriad_method *myriad_create(const bench *run, const scene *world, myriad_options options);
 
+/* The same with no program to draw with. */
+myriad_method *myriad_start(const bench *run, const scene *world, myriad_options options);
+
 /* Rewrites the scene's instances as the library stored them. */
 void myriad_read_back(const myriad_method *self, scene *world);
 myr_counters myriad_stages(myriad_method *self);

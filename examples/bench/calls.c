@@ -1,57 +1,9 @@
-/* The calls on models, sets and instances, on an input, and on ten times as much. Times run until
- * the GPU is done. */
-#include "bench/bench.h"
+/* The calls on contexts, models, sets, instances and views. */
+#include "bench/trial.h"
 
 #include "bench_shaders.h"
-#include "common/headless.h"
 
-enum { MOST_STEPS = 32, REPEATS = 3, QUERIES = 100, HEADER = 16 };
-
-typedef struct trial {
-    const bench *run;
-    myr_context *myr;
-    myr_view view;
-    size_t steps, bytes, most_bytes;
-    struct {
-        const char *name, *unit;
-        double value;
-    } results[MOST_STEPS];
-} trial;
-
-static void note(trial *self, const char *name, double value, const char *unit) {
-    self->results[self->steps].name = name;
-    self->results[self->steps].unit = unit;
-    self->results[self->steps++].value = value;
-}
-
-#define TIME(name, ...)                                                                            \
-    do {                                                                                           \
-        const double start = seconds_now();                                                        \
-        __VA_ARGS__;                                                                               \
-        glFinish();                                                                                \
-        note(self, name, (seconds_now() - start) * 1e3, "ms");                                     \
-    } while (0)
-
-#define TIME_EACH(name, count, ...) TIME(name, for (uint32_t i = 0; i < (count); i++) __VA_ARGS__)
-
-static void *count_bytes(void *user, void *memory, size_t size) {
-    trial *self = user;
-    size_t *header = memory ? (size_t *)((uint8_t *)memory - HEADER) : NULL;
-    self->bytes += size - (header ? *header : 0);
-    self->most_bytes = self->bytes > self->most_bytes ? self->bytes : self->most_bytes;
-    if (size == 0) {
-        free(header);
-        return NULL;
-    }
-    header = reallocate(header, size + HEADER, 1);
-    *header = size;
-    return (uint8_t *)header + HEADER;
-}
-
-static myr_camera camera_of(const trial *self, const scene *world, camera *eye) {
-    *eye = scene_camera(world, &self->run->options, 0);
-    return (myr_camera){self->view, eye->view[0], eye->projection[0]};
-}
+enum { QUERIES = 100 };
 
 static void time_queries(trial *self, const scene *world) {
     myr_hit hits[16];
@@ -78,15 +30,19 @@ static void many_instances(trial *self, const scene *world) {
     myr_batch *batch = NULL;
     myr_set set;
     camera eye;
-    const myr_camera looking = camera_of(self, world, &eye);
+    const myr_camera looking = trial_camera(self, world, &eye);
+    myr_hit hit;
     size_t cells = 0;
     myr_set_create(myr, &(myr_set_desc){model}, &set);
     TIME("myr_set_add", myr_set_add(myr, set, &all, handles));
     TIME("its myr_frame_begin", myr_frame_begin(myr, NULL));
-    TIME("the first myr_cull", myr_cull(myr, &looking, 1));
+    myr_cull(myr, &looking, 1);
+    glFinish();
+    TIME("myr_cull", myr_cull(myr, &looking, 1));
     time_queries(self, world);
     TIME("myr_set_cells", myr_set_cells(myr, set, NULL, 0, &cells));
     TIME_EACH("myr_set_handle for each", count, myr_set_handle(myr, set, i, &handles[i]));
+    TIME_EACH("myr_pick for each", count, myr_pick(myr, (const uint32_t[]){set.index, i}, &hit));
     TIME("myr_set_read of a tenth", myr_set_read(myr, set, handles, tenth, states, NULL));
     TIME("myr_set_update of all in place, and a frame", myr_set_update(myr, set, handles, &all);
          myr_frame_begin(myr, NULL));
@@ -125,7 +81,7 @@ static void many_sets(trial *self, const scene *world) {
     myr_counters counters;
     mesh cube = mesh_cube();
     camera eye;
-    const myr_camera looking = camera_of(self, world, &eye);
+    const myr_camera looking = trial_camera(self, world, &eye);
     size_t calls = 0;
     TIME_EACH("myr_model_create for each", count, cube.parts->material = i,
               models[i] = mesh_model(myr, &cube, (myr_model_desc){0}));
@@ -177,70 +133,95 @@ static void many_triangles(trial *self, const scene *world) {
     mesh_free(&sphere);
 }
 
-static trial run_trial(const bench *run, const scene *world,
-                       void (*steps)(trial *, const scene *)) {
-    trial made = {run}, *self = &made;
-    myr_counters counters;
-    myr_context_create(&(myr_context_desc){headless_get_proc, {count_bytes, die_on_error, self}},
-                       &self->myr);
-    myr_view_create(self->myr, NULL, &self->view);
-    steps(self, world);
-    myr_stats(self->myr, &counters);
-    TIME("myr_context_destroy", myr_context_destroy(self->myr));
-    note(self, "CPU memory at its most", (double)self->most_bytes / 1e6, "MB");
-    note(self, "GPU memory at the end", (double)counters.gpu_bytes / 1e6, "MB");
-    return made;
+/* With occlusion, against the depth of a cleared picture. */
+static void gpu_written(trial *self, const scene *world) {
+    myr_context *myr = self->myr;
+    const uint32_t count = (uint32_t)world->count;
+    const myr_set_desc desc = {mesh_model(myr, world->meshes, (myr_model_desc){0}),
+                               {.gpu_capacity = count}};
+    const myr_instances all = things_as_instances(world->things, count);
+    const myr_depth depth = {self->run->surface.depth};
+    const GLuint writer = compute_create(SOURCES(glsl_of(myr, MYR_GLSL_COMPUTE), write_comp));
+    myr_set set;
+    camera eye;
+    myr_camera looking = trial_camera(self, world, &eye);
+    looking.occlusion = true;
+    TIME("myr_set_create, myr_set_add and a frame", myr_set_create(myr, &desc, &set);
+         myr_set_add(myr, set, &all, NULL); myr_frame_begin(myr, NULL));
+    SECOND_TIME {
+        myr_frame_begin(myr, NULL);
+        glUseProgram(writer);
+        TIME("myr_set_dispatch", myr_set_dispatch(myr, set, (count + 255) / 256, 1, 1));
+        TIME("myr_cull", myr_cull(myr, &looking, 1));
+        TIME("myr_cull_late", myr_cull_late(myr, self->view, &depth));
+    }
+    TIME("myr_reserve of twice as many, and a frame",
+         myr_reserve(myr, &desc.storage, 2 * world->count);
+         myr_frame_begin(myr, NULL));
+    glDeleteProgram(writer);
 }
 
-static trial quickest(const bench *run, const scene *world, void (*steps)(trial *, const scene *)) {
-    trial best = run_trial(run, world, steps);
-    for (int repeat = 1; repeat < REPEATS; repeat++) {
-        const trial next = run_trial(run, world, steps);
-        for (size_t s = 0; s < best.steps; s++)
-            best.results[s].value = fmin(best.results[s].value, next.results[s].value);
-    }
-    return best;
+static void many_views(trial *self, const scene *world) {
+    enum { EACH = 4200, SEEN = 10000 };
+    myr_context *myr = self->myr;
+    const uint32_t count = (uint32_t)fmin((double)world->count / EACH + 1, MYR_MAX_VIEWS - 1);
+    const myr_instances some =
+        things_as_instances(world->things, world->count < SEEN ? world->count : SEEN);
+    myr_camera cameras[MYR_MAX_VIEWS];
+    myr_view_counters counters;
+    myr_set set;
+    camera eye;
+    for (uint32_t i = 0; i < count; i++)
+        cameras[i] = trial_camera(self, world, &eye);
+    myr_set_create(myr, &(myr_set_desc){mesh_model(myr, world->meshes, (myr_model_desc){0})}, &set);
+    myr_set_add(myr, set, &some, NULL);
+    TIME_EACH("myr_view_create for each", count, myr_view_create(myr, NULL, &cameras[i].view));
+    myr_frame_begin(myr, NULL);
+    myr_cull(myr, cameras, count);
+    myr_frame_begin(myr, NULL);
+    glFinish();
+    TIME("myr_cull of them all", myr_cull(myr, cameras, count));
+    TIME_EACH("myr_view_stats for each", count, myr_view_stats(myr, cameras[i].view, &counters));
+    TIME_EACH("myr_view_destroy for each", count, myr_view_destroy(myr, cameras[i].view));
 }
 
 void run_calls(const bench *run, const char *name) {
-    static const struct {
-        const char *name;
-        void (*steps)(trial *, const scene *);
-    } kinds[] = {{"scaling", many_instances},
-                 {"scaling, in sets of 200", many_sets},
-                 {"scaling, as the triangles of one model", many_triangles}};
-    (void)name;
-    scene world = scene_create("sparse", &run->options), tenth = world;
-    tenth.count = (world.count + 9) / 10;
+    scene world = scene_create("sparse", &run->options);
     target_begin(&run->surface, (const float[4]){0}, 1);
-    for (size_t k = 0; k < COUNT_OF(kinds); k++) {
-        const trial small = quickest(run, &tenth, kinds[k].steps);
-        const trial large = quickest(run, &world, kinds[k].steps);
-        report_scene(kinds[k].name, world.count);
-        for (size_t s = 0; s < large.steps; s++)
-            report_scaling(large.results[s].name, small.results[s].value, large.results[s].value,
-                           large.results[s].unit);
-    }
+    trial_compare(run, name, &world, many_instances);
+    trial_compare(run, "scaling, GPU-written", &world, gpu_written);
+    trial_compare(run, "scaling, in sets of 200", &world, many_sets);
+    trial_compare(run, "scaling, as the triangles of one model", &world, many_triangles);
+    trial_compare(run, "scaling, as a view for each 4,200", &world, many_views);
+    trial_compare(run, "scaling, as scattered points", &world, many_points);
+    trial_compare(run, "scaling, as tufts of grass", &world, many_tufts);
     scene_destroy(&world);
 }
 
-static double create_ms(void) {
-    myr_context *myr = NULL;
+/* Shaders are compiled as they are needed, so this goes on until a first cull is done. */
+static double start_ms(const bench *run, const scene *world, myriad_options options) {
     const double start = seconds_now();
-    myr_context_create(&(myr_context_desc){headless_get_proc, {.on_error = die_on_error}}, &myr);
+    myriad_method *way = myriad_start(run, world, options);
+    const camera eye = scene_camera(world, &run->options, 0);
+    way->base.cull(&way->base, &eye);
     glFinish();
     const double taken = seconds_now() - start;
-    myr_context_destroy(myr);
+    way->base.destroy(&way->base);
     return taken * 1e3;
 }
 
 /* The driver's shader cache is off, and the process has compiled nothing yet. */
 void run_context(const bench *run, const char *name) {
-    (void)run;
-    report_scene(name, 0);
+    scene world = scene_create("hundred", &run->options);
+    report_scene(name, world.count);
     const double start = seconds_now();
     glDeleteProgram(compute_create(SOURCES("layout(local_size_x = 1) in; void main() {}")));
     report_figure("the driver's first shader, which is empty", (seconds_now() - start) * 1e3, "ms");
-    report_at_most("myr_context_create, cold", create_ms(), "ms", 200);
-    report_figure("myr_context_create, again", create_ms(), "ms");
+    report_at_most("a context and its first cull, cold", start_ms(run, &world, (myriad_options){0}),
+                   "ms", 200);
+    report_figure("the same again", start_ms(run, &world, (myriad_options){0}), "ms");
+    report_figure("with occlusion and five views, cold",
+                  start_ms(run, &world, (myriad_options){.occlusion = true, .more_views = 4}),
+                  "ms");
+    scene_destroy(&world);
 }

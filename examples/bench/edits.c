@@ -130,47 +130,62 @@ static double move_all_ms(live *self, method *append) {
     return median(times, COUNT_OF(times)) * 1e3;
 }
 
-/* Each frame a tile comes and an old one goes. Making the batch is a worker's job, and is not
- * timed. */
-static void report_streaming(live *self, myr_format format) {
-    enum { FILLING = 2 * TILES_KEPT };
-    myr_context *myr = self->way->myr;
-    const size_t count = self->world.count < TILE ? self->world.count : TILE;
+typedef struct streaming {
+    const char *name;
+    bool reserved, streamed;
+} streaming;
+
+/* A worker's job, which is not timed. */
+static myr_batch *make_tile(const live *self, myr_format format, size_t count, size_t place) {
     thing *things = allocate(count, sizeof *things);
-    myr_set tiles[TILES_KEPT];
-    double times[FILLING + REPEATS];
-    for (size_t frame = 0; frame < FILLING + REPEATS; frame++) {
-        for (size_t i = 0; i < count; i++) {
-            things[i] = self->world.things[i];
-            glm_vec3_scale(things[i].position, 0.1f, things[i].position);
-            things[i].position[0] += 205 * (float)frame;
-        }
-        const myr_instances instances = things_as_instances(things, count);
-        myr_batch *batch = NULL;
-        myr_batch_create(&(myr_hooks){.on_error = die_on_error}, &(myr_storage){format}, &instances,
-                         &batch);
+    for (size_t i = 0; i < count; i++) {
+        things[i] = self->world.things[i];
+        glm_vec3_scale(things[i].position, 0.1f, things[i].position);
+        things[i].position[2] -= 205 * (float)place;
+    }
+    const myr_instances instances = things_as_instances(things, count);
+    myr_batch *batch = NULL;
+    myr_batch_create(&(myr_hooks){.on_error = die_on_error}, &(myr_storage){format}, &instances,
+                     &batch);
+    free(things);
+    return batch;
+}
+
+/* As soon as a tile is drawn, the next comes and the oldest goes. Times are the render thread's,
+ * for that and the frame's cull. */
+static void run_streaming(const bench *run, myr_format format, streaming how) {
+    enum { FRAMES = 100 };
+    live self;
+    open_live(&self, run, 1, (myriad_options){.storage = {format}});
+    myr_context *myr = self.way->myr;
+    const size_t count = self.world.count < TILE ? self.world.count : TILE;
+    const camera eye = scene_camera(&self.world, &run->options, 0);
+    myr_reserve(myr, &(myr_storage){format},
+                how.reserved ? self.world.count + (TILES_KEPT + 1) * count : 0);
+    measure_cull(run, &self.world, &self.way->base);
+    myr_set tiles[TILES_KEPT] = {0};
+    myr_set_info newest = {0};
+    double times[FRAMES];
+    size_t made = 0;
+    for (size_t frame = 0; frame < FRAMES; frame++) {
+        const size_t place = made % TILES_KEPT;
+        myr_batch *batch = newest.streaming ? NULL : make_tile(&self, format, count, place);
         const double start = seconds_now();
-        if (frame >= TILES_KEPT)
-            myr_set_destroy(myr, tiles[frame % TILES_KEPT]);
-        myr_set_create(myr, &(myr_set_desc){model_of(self), .batch = batch},
-                       &tiles[frame % TILES_KEPT]);
-        myr_frame_begin(myr, NULL);
+        if (batch && made++ >= TILES_KEPT)
+            myr_set_destroy(myr, tiles[place]);
+        if (batch)
+            myr_set_create(myr, &(myr_set_desc){model_of(&self), .batch = batch, how.streamed},
+                           &tiles[place]);
+        self.way->base.cull(&self.way->base, &eye);
         times[frame] = (seconds_now() - start) * 1e3;
+        myr_set_describe(myr, tiles[(made - 1) % TILES_KEPT], &newest);
         glFinish();
     }
-    for (size_t t = 0; t < TILES_KEPT; t++)
-        myr_set_destroy(myr, tiles[t]);
-    free(things);
-    const bool full = format == MYR_FORMAT_FULL;
-    report_figure(full ? "streaming tiles of 100,000, full: median frame"
-                       : "streaming tiles of 100,000, compact: median frame",
-                  median(times + FILLING, REPEATS), "ms");
-    report_at_most(full ? "full: slowest frame" : "compact: slowest frame",
-                   times[FILLING + REPEATS - 1], "ms", 1);
-    median(times, FILLING);
-    report_at_most(full ? "full: slowest while the buffers first grow"
-                        : "compact: slowest while the buffers first grow",
-                   times[FILLING - 1], "ms", 1);
+    report_scene(how.name, count);
+    report_figure("frames for each tile", (double)FRAMES / (double)made, "");
+    report_figure("the median frame", median(times, FRAMES), "ms");
+    report_at_most("the slowest frame", times[FRAMES - 1], "ms", 1);
+    close_live(&self);
 }
 
 static void run_moves(const bench *run) {
@@ -185,6 +200,7 @@ static void run_moves(const bench *run) {
     report_at_least("bulk add, compact", add_rate(&self, MYR_FORMAT_COMPACT), "M/s", 20);
     const double small = move_ms(&self, 1);
     report_at_most("moving 10,000 by up to 1 unit", small, "ms", 0.5);
+    report_figure("moving 10,000 by up to 30 units", move_ms(&self, 30), "ms");
     report_figure("moving 10,000 to anywhere", move_ms(&self, 1024), "ms");
     report_figure("moving all of a sorted set, and culling", move_all_ms(&self, NULL), "ms");
     close_live(&self);
@@ -192,13 +208,6 @@ static void run_moves(const bench *run) {
     report_at_most("ray query, in ten times as many", ray_us(&self), "us", 50);
     report_at_most("moving 10,000, in ten times as many, against in one", move_ms(&self, 1) / small,
                    "x", 2);
-    close_live(&self);
-}
-
-static void run_streaming(const bench *run, myr_format format) {
-    live self;
-    open_live(&self, run, 1, (myriad_options){.storage = {format}});
-    report_streaming(&self, format);
     close_live(&self);
 }
 
@@ -260,8 +269,12 @@ void run_edits(const bench *run, const char *name) {
         run_churn(run);
     } else {
         run_moves(run);
-        run_streaming(run, MYR_FORMAT_FULL);
-        run_streaming(run, MYR_FORMAT_COMPACT);
         run_plain(run);
+        run_streaming(run, MYR_FORMAT_FULL, (streaming){"full tiles, streamed", true, true});
+        run_streaming(run, MYR_FORMAT_COMPACT, (streaming){"compact tiles, streamed", true, true});
+        run_streaming(run, MYR_FORMAT_FULL, (streaming){"full tiles, each at once", true});
+        run_streaming(run, MYR_FORMAT_COMPACT, (streaming){"compact tiles, each at once", true});
+        run_streaming(run, MYR_FORMAT_FULL,
+                      (streaming){"full tiles, streamed, with nothing reserved", false, true});
     }
 }

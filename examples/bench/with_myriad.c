@@ -87,7 +87,7 @@ static void fill_set(const myriad_method *self, uint32_t set) {
     }
 }
 
-myriad_method *myriad_create(const bench *run, const scene *world, myriad_options options) {
+myriad_method *myriad_start(const bench *run, const scene *world, myriad_options options) {
     myriad_method *self = allocate(1, sizeof *self);
     options.more_views += world->more_views;
     *self = (myriad_method){
@@ -112,12 +112,17 @@ myriad_method *myriad_create(const bench *run, const scene *world, myriad_option
     for (uint32_t v = 0; v <= options.more_views; v++)
         myr_view_create(self->myr, &(myr_view_desc){NULL, options.attributes, 4, 8},
                         &self->views[v]);
+    myr_frame_begin(self->myr, NULL);
+    return self;
+}
+
+myriad_method *myriad_create(const bench *run, const scene *world, myriad_options options) {
+    myriad_method *self = myriad_start(run, world, options);
     const char *thinned = options.thinning.start > 0 ? "#define THINNED\n" : "";
     self->program = program_create(
         options.attributes ? SOURCES(attributes_vert)
                            : SOURCES(glsl_of(self->myr, MYR_GLSL_VERTEX), thinned, myriad_vert),
         SOURCES(flat_frag), NULL);
-    myr_frame_begin(self->myr, NULL);
     return self;
 }
 
