@@ -136,7 +136,6 @@ static bool take_input(demo *app) {
 }
 
 bool demo_next_frame(demo *app) {
-
     if (app->window && app->frame > 0)
         present(app);
     else

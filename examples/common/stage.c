@@ -179,7 +179,6 @@ static void draw_shadows(stage *scene) {
         glFramebufferTextureLayer(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, scene->shadow_map, 0, c);
         glClear(GL_DEPTH_BUFFER_BIT);
         set_uniforms(scene, scene->cascades[c].view, scene->cascades[c].projection, clip);
-
         draw_instances(scene, scene->shadow_views[c], MYR_PHASE_BOTH, true, clip);
     }
     glDisable(GL_DEPTH_CLAMP);
