@@ -77,6 +77,9 @@ TEST(streamed_sets_share_a_budget_and_appear_whole_and_oldest_first) {
     eye from = standard_eye();
     from.view[3][2] = -30;
     const myr_camera camera = camera_of(&from);
+    FAILS(GPU_WRITTEN,
+          myr_set_create(rig.myr, &(myr_set_desc){model, {.gpu_capacity = 1}, .streamed = true},
+                         &(myr_set){0}));
     size_t hits = 0;
     OK(myr_query_sphere(rig.myr, &(myr_query){second}, (const double[3]){0}, 100, &hits));
     assert_int_equal(hits, SECOND);
@@ -115,6 +118,28 @@ TEST(a_set_is_edited_while_it_streams) {
     }
 }
 
+TEST(heavy_edits_neither_hold_up_a_stream_nor_pile_up) {
+    enum { COUNT = 20000, MOVED = 8000, FRAMES = 10 };
+    const myr_model model = marker_model(unit_box);
+    const myr_set tiles[2] = {add_tile(model, MYR_FORMAT_FULL, COUNT, true),
+                              add_tile(model, MYR_FORMAT_FULL, COUNT, true)};
+    rng random = {1};
+    long blocks = 0;
+    for (int frame = 0; frame < 2 * FRAMES; frame++) {
+        thing *things = random_things(&random, MOVED, 5);
+        for (int t = 0; t < 2; t++)
+            OK(myr_set_update(rig.myr, tiles[t], NULL,
+                              &(myr_instances){MOVED, {things->position, sizeof *things}}));
+        free(things);
+        begin_with(48 * COUNT / FRAMES);
+        blocks = frame == 1 ? spy.live_blocks : blocks;
+        assert_true(frame != 7 || (is_streaming(tiles[1]) && spy.live_blocks <= blocks));
+    }
+    eye from = standard_eye();
+    from.view[3][2] = -30;
+    assert_int_equal(see(&from), 2 * COUNT);
+}
+
 TEST(a_set_destroyed_in_mid_stream_gives_its_memory_back) {
     const myr_model model = marker_model(unit_box);
     size_t bytes = 0;
@@ -129,16 +154,16 @@ TEST(a_set_destroyed_in_mid_stream_gives_its_memory_back) {
 }
 
 TEST(nothing_grows_within_what_was_reserved) {
-    enum { TILES = 9, TILE = 50000 }; /* more than one block of the least size holds */
+    enum { TILES = 9, TILE = 50001 }; /* more than one block of the least size holds */
     spy.least_limits = true;
     rig_reopen((myr_context_desc){0});
     const myr_model model = marker_model(unit_box);
     const myr_storage storage = {MYR_FORMAT_FULL};
     myr_set tiles[TILES];
     const size_t bare = begin_with(0).gpu_bytes;
-    OK(myr_reserve(rig.myr, &storage, (size_t)TILES * TILE + 1000));
+    OK(myr_reserve(rig.myr, &storage, (size_t)TILES * TILE));
     const size_t reserved = begin_with(0).gpu_bytes;
-    assert_in_range(reserved - bare, 48 * TILES * TILE, 49 * TILES * TILE);
+    assert_in_range(reserved - bare, 48 * TILES * TILE, 56 * TILES * TILE);
     for (int t = 0; t < TILES; t++) {
         tiles[t] = add_tile(model, storage.format, TILE, false);
         assert_in_range(begin_with(0).gpu_bytes, reserved, reserved + 8000);
@@ -154,6 +179,23 @@ TEST(nothing_grows_within_what_was_reserved) {
     assert_true(kept - begin_with(0).gpu_bytes >= (size_t)48 * TILES * TILE);
 }
 
+TEST(reserves_of_two_formats_add_up_and_are_filled_first) {
+    spy.least_limits = true;
+    rig_reopen((myr_context_desc){0});
+    const myr_model model = marker_model(unit_box);
+    const myr_set large = add_tile(model, MYR_FORMAT_FULL, 360000, false);
+    begin_with(0);
+    OK(myr_set_destroy(rig.myr, large));
+    begin_with(0);
+    OK(myr_reserve(rig.myr, &(myr_storage){MYR_FORMAT_FULL}, 80000));
+    OK(myr_reserve(rig.myr, &(myr_storage){MYR_FORMAT_COMPACT}, 80000));
+    const size_t reserved = begin_with(0).gpu_bytes;
+    for (int t = 0; t < 4; t++) {
+        add_tile(model, t % 2 ? MYR_FORMAT_FULL : MYR_FORMAT_COMPACT, 40000, false);
+        assert_in_range(begin_with(0).gpu_bytes, reserved, reserved + 8000);
+    }
+}
+
 TEST(a_reserve_that_cannot_be_had_can_be_taken_back) {
     const myr_storage storage = {MYR_FORMAT_COMPACT};
     const eye from = standard_eye();
@@ -161,6 +203,9 @@ TEST(a_reserve_that_cannot_be_had_can_be_taken_back) {
     assert_int_equal(see(&from), 1);
     FAILS(ARGUMENT, myr_reserve(rig.myr, NULL, 1));
     FAILS(LIMIT, myr_reserve(rig.myr, &storage, (size_t)MYR_MAX_INSTANCES + 1));
+    const long allocations = spy.allocations;
+    FAILS(LIMIT, myr_reserve(rig.myr, &(myr_storage){.custom_size = 32768}, MYR_MAX_INSTANCES));
+    assert_int_equal(spy.allocations, allocations);
     OK(myr_reserve(rig.myr, &storage, 100000));
     spy.fail_after = 0;
     FAILS(GPU_MEMORY, myr_frame_begin(rig.myr, NULL));
@@ -177,8 +222,10 @@ int test_streaming(void) {
         RIGGED(a_batch_from_another_allocator_is_refused),
         RIGGED(streamed_sets_share_a_budget_and_appear_whole_and_oldest_first),
         RIGGED(a_set_is_edited_while_it_streams),
+        RIGGED(heavy_edits_neither_hold_up_a_stream_nor_pile_up),
         RIGGED(a_set_destroyed_in_mid_stream_gives_its_memory_back),
         RIGGED(nothing_grows_within_what_was_reserved),
+        RIGGED(reserves_of_two_formats_add_up_and_are_filled_first),
         RIGGED(a_reserve_that_cannot_be_had_can_be_taken_back),
     };
     return cmocka_run_group_tests(streaming, NULL, NULL);

@@ -273,7 +273,8 @@ typedef struct myr_set_info {
     bool streaming; /* it is `streamed`, and not yet drawn */
 } myr_set_info;
 
-/* Fails with MYR_ERROR_LIMIT, MYR_ERROR_RANGE and MYR_ERROR_NOT_FINITE. */
+/* Fails with MYR_ERROR_LIMIT, MYR_ERROR_RANGE and MYR_ERROR_NOT_FINITE; and if it is both
+ * `streamed` and GPU-written, with MYR_ERROR_GPU_WRITTEN. */
 myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_set *set);
 myr_result myr_set_destroy(myr_context *context, myr_set set);
 myr_result myr_set_describe(myr_context *context, myr_set set, myr_set_info *info);
@@ -284,9 +285,10 @@ myr_result myr_set_show(myr_context *context, myr_set set, bool shown);
  * no motion vector. Fails with MYR_ERROR_RANGE if the matrix has no inverse. */
 myr_result myr_set_parent(myr_context *context, myr_set set, const double *matrix, bool teleport);
 
-/* Keeps GPU memory for this many instances of that storage, in all sets together, from the next
- * myr_frame_begin. No later frame then pays for growing to that size. 0 lets the memory go. Fails
- * with MYR_ERROR_LIMIT past MYR_MAX_INSTANCES. */
+/* From the next myr_frame_begin, keeps GPU memory for this many instances and an eighth more, so
+ * that no frame pays for growing to that size. It replaces the last reserve for the storage's
+ * format, and those of different formats add up. All sets share them. Fails with MYR_ERROR_LIMIT.
+ */
 myr_result myr_reserve(myr_context *context, const myr_storage *storage, size_t count);
 
 /* ---- Instances ------------------------------------------------------------------------------- */

@@ -4,11 +4,17 @@
 
 enum { TOUCHES_AT_ONCE = 64, LOOK_AHEAD = 48 };
 
+#define MOST_RESERVED ((uint64_t)1 << 37)
+
+static void free_last(myr_device *device, myr_blocks *blocks) {
+    myr_block *block = &blocks->list.items[--blocks->list.count];
+    myr_arena_free(device, &block->records);
+    myr_arena_free(device, &block->headers);
+}
+
 void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
-    for (size_t b = 0; b < blocks->list.count; b++) {
-        myr_arena_free(device, &blocks->list.items[b].records);
-        myr_arena_free(device, &blocks->list.items[b].headers);
-    }
+    while (blocks->list.count > 0)
+        free_last(device, blocks);
     myr_free(&device->env, blocks->list.items);
 }
 
@@ -75,24 +81,6 @@ static myr_result add_block(myr_device *device, myr_blocks *blocks) {
     return MYR_OK;
 }
 
-/* Pages are seldom all full, so there are headers for twice the fewest. */
-myr_result myr_blocks_reserve(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
-                              size_t count) {
-    const size_t each = myr_block_capacity(device, layout), current = blocks->current;
-    while (blocks->list.count < MYR_CEIL_DIV(count, each))
-        MYR_TRY(add_block(device, blocks));
-    blocks->current = current;
-    for (size_t b = 0; b < blocks->list.count; b++) {
-        myr_block *block = &blocks->list.items[b];
-        const size_t here = MYR_MIN(count, each);
-        block->records.least = here * myr_instance_size(layout);
-        block->headers.least =
-            MYR_MIN(2 * MYR_CEIL_DIV(here, MYR_PAGE_SIZE), MYR_BLOCK_PAGES) * sizeof(myr_gpu_page);
-        count -= here;
-    }
-    return MYR_OK;
-}
-
 static myr_result find_residence(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
                                  myr_page *page) {
     for (size_t tries = blocks->list.count; tries > 0; tries--) {
@@ -119,11 +107,48 @@ myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *s
     return MYR_OK;
 }
 
+myr_result myr_blocks_reserve(myr_env *env, myr_blocks *blocks, const myr_layout *layout,
+                              size_t count) {
+    const uint64_t size = myr_instance_size(layout);
+    if (count > MYR_MAX_INSTANCES || count * size > MOST_RESERVED)
+        return MYR_FAIL(env, MYR_ERROR_LIMIT,
+                        "Reserve for at most 2^30 instances, and 2^37 bytes.");
+    const uint64_t roomy = count + count / 8; /* for pages that are not full, and holes */
+    blocks->reserved[layout->format] = (myr_reservation){roomy, roomy * size};
+    return MYR_OK;
+}
+
+/* Takes a block's share out of what is reserved, with headers for pages that are half full. */
+static void share_reserve(const myr_device *device, myr_reservation *left, myr_block *block) {
+    const uint64_t size = left->count ? MYR_CEIL_DIV(left->bytes, left->count) : 1;
+    const uint64_t count =
+        MYR_MIN(left->count, MYR_MIN(device->limits.block_size / size, 1u << MYR_SLOT_BITS));
+    const uint64_t pages = MYR_MIN(2 * MYR_CEIL_DIV(count, MYR_PAGE_SIZE), MYR_BLOCK_PAGES);
+    block->records.least = (size_t)(count * size);
+    block->headers.least = (size_t)pages * sizeof(myr_gpu_page);
+    *left = (myr_reservation){left->count - count, (left->count - count) * size};
+}
+
+static bool is_idle(const myr_block *block) {
+    return block->headers.ranges.end == 0 && block->headers.least == 0;
+}
+
 myr_result myr_blocks_fit(myr_device *device, myr_blocks *blocks) {
-    for (size_t b = 0; b < blocks->list.count; b++) {
+    myr_reservation left = {0};
+    for (size_t format = 0; format < MYR_COUNT_OF(blocks->reserved); format++) {
+        left.count += blocks->reserved[format].count;
+        left.bytes += blocks->reserved[format].bytes;
+    }
+    for (size_t b = 0; b < blocks->list.count || left.count > 0; b++) {
+        if (b == blocks->list.count)
+            MYR_TRY(add_block(device, blocks));
+        share_reserve(device, &left, &blocks->list.items[b]);
         MYR_TRY(myr_arena_fit(device, &blocks->list.items[b].records));
         MYR_TRY(myr_arena_fit(device, &blocks->list.items[b].headers));
     }
+    while (blocks->list.count > 1 && is_idle(&blocks->list.items[blocks->list.count - 1]))
+        free_last(device, blocks);
+    blocks->current = 0; /* the reserve starts there, and fewer blocks mean fewer dispatches */
     return MYR_OK;
 }
 

@@ -11,9 +11,14 @@ typedef struct myr_block {
     myr_arena records, headers;
 } myr_block;
 
+typedef struct myr_reservation {
+    uint64_t count, bytes;
+} myr_reservation;
+
 typedef struct myr_blocks {
     MYR_LIST(myr_block) list;
     size_t current; /* where the last page fitted */
+    myr_reservation reserved[MYR_FORMAT_MASK + 1];
 } myr_blocks;
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks);
@@ -21,8 +26,8 @@ void myr_blocks_free(myr_device *device, myr_blocks *blocks);
 /* The most instances of this layout that one block holds, and so a plain store. */
 uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout);
 
-/* From the next fit, the buffers are no smaller than this many need. */
-myr_result myr_blocks_reserve(myr_device *device, myr_blocks *blocks, const myr_layout *layout,
+/* As myr_reserve. The next fit carries it out. */
+myr_result myr_blocks_reserve(myr_env *env, myr_blocks *blocks, const myr_layout *layout,
                               size_t count);
 
 /* A commit finds addresses for each store, sizes the buffers, then uploads a block at a time. */

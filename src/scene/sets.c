@@ -97,6 +97,8 @@ myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_se
     if (!model)
         return MYR_ERROR_HANDLE;
     MYR_TRY(check_options(env, &desc->options));
+    if (desc->streamed && !desc->batch && desc->storage.gpu_capacity > 0)
+        return MYR_FAIL(env, MYR_ERROR_GPU_WRITTEN, "A GPU-written set cannot be `streamed`.");
     MYR_TRY(myr_pool_reserve(env, &scene->sets));
     MYR_TRY(MYR_RESERVE(env, &scene->queue, scene->sets.slots.count));
     myr_set_data *data = myr_alloc(env, 1, sizeof *data);
@@ -203,14 +205,10 @@ myr_result myr_set_parent(myr_context *context, myr_set set, const double *matri
 myr_result myr_reserve(myr_context *context, const myr_storage *storage, size_t count) {
     if (!context)
         return MYR_ERROR_ARGUMENT;
-    myr_scene *scene = myr_scene_of(context);
     myr_layout layout;
     MYR_REQUIRE(env_of(context), storage);
     MYR_TRY(myr_layout_make(env_of(context), storage, &layout));
-    if (count > MYR_MAX_INSTANCES)
-        return MYR_FAIL(env_of(context), MYR_ERROR_LIMIT, "Reserve for at most %u instances.",
-                        MYR_MAX_INSTANCES);
-    return myr_blocks_reserve(&scene->device, &scene->blocks, &layout, count);
+    return myr_blocks_reserve(env_of(context), &myr_scene_of(context)->blocks, &layout, count);
 }
 
 myr_result myr_set_add(myr_context *context, myr_set set, const myr_instances *instances,

@@ -22,6 +22,7 @@ void myr_pages_retire(myr_store *store, myr_page *page) {
     store->pages.items[page->number] = NULL;
     MYR_PUSH(&store->free_pages) = page->number;
     page->retired = true;
+    store->retired_count++;
     myr_pages_note_change(store, page);
 }
 

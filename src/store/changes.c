@@ -51,11 +51,41 @@ void myr_pages_note_change(myr_store *store, myr_page *page) {
     store->last_changed = page;
 }
 
+static size_t bytes_to_upload(const myr_store *store, const myr_page *page) {
+    return page->retired || page->residence.filled
+               ? 0
+               : page->capacity * myr_instance_size(&store->layout);
+}
+
+/* So that their memory is freed at once. */
+static void bring_retired_forward(myr_store *store) {
+    size_t left = store->retired_count;
+    for (myr_page *before = NULL, *page = store->changed; left > 0;) {
+        myr_page *next = page->next_changed;
+        left -= page->retired;
+        if (page->retired && before) {
+            before->next_changed = next;
+            store->last_changed = next ? store->last_changed : before;
+            page->next_changed = store->changed;
+            store->changed = page;
+        } else {
+            before = page;
+        }
+        page = next;
+    }
+}
+
 void myr_store_ration_changes(myr_store *store, size_t *budget) {
+    bring_retired_forward(store);
     myr_page *page = store->changed;
-    for (; page && *budget > 0; page = page->next_changed)
-        if (!page->retired && !page->residence.filled)
-            *budget -= MYR_MIN(*budget, page->capacity * myr_instance_size(&store->layout));
+    const bool first_call = store->rationed_bytes == 0;
+    for (const myr_page *any = page; first_call && any; any = any->next_changed)
+        store->rationed_bytes += bytes_to_upload(store, any);
+    for (; page && (*budget > 0 || store->rationed_bytes == 0 || page->retired);
+         page = page->next_changed) {
+        *budget -= MYR_MIN(*budget, bytes_to_upload(store, page));
+        store->rationed_bytes -= MYR_MIN(store->rationed_bytes, bytes_to_upload(store, page));
+    }
     store->postponed = page;
 }
 
@@ -69,5 +99,6 @@ void myr_store_forget_changes(const myr_env *env, myr_store *store) {
             myr_page_free(env, page);
     }
     store->postponed = NULL;
-    store->touched.count = store->swept = 0;
+    store->retired_count = store->touched.count = 0;
+    store->swept = 0;
 }

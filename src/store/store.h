@@ -43,7 +43,9 @@ typedef struct myr_store {
 
     /* For whoever uploads: pages whose header changed, new and retired ones among them. */
     myr_page *changed, *last_changed;
-    myr_page *postponed; /* from this one on, they wait for a later frame */
+    myr_page *postponed;   /* from this one on, they wait for a later frame */
+    size_t retired_count;  /* in that chain */
+    size_t rationed_bytes; /* of its first contents, that are still to go up */
     MYR_LIST(myr_touch) touched;
     uint32_t swept; /* the columns in which so much has changed that every page's go up */
 } myr_store;
@@ -75,7 +77,9 @@ myr_result myr_store_commit(myr_env *env, myr_store *store);
 /* Whether a commit has tidying to do even with no new edit. */
 bool myr_store_untidy(const myr_store *store);
 
-/* Postpones the new pages for which `budget` has no bytes left, and takes the rest out of it. */
+/* Postpones the new pages for which `budget` has no bytes left, and takes the rest out of it. Once
+ * as much has gone as there was at the first call, nothing is, however many pages edits have made.
+ */
 void myr_store_ration_changes(myr_store *store, size_t *budget);
 
 #define MYR_FOR_DUE_PAGES(page, store)                                                             \
