@@ -198,6 +198,7 @@ static void run_moves(const bench *run) {
     open_live(&self, run, 1, (myriad_options){0});
     report_at_least("bulk add, full", add_rate(&self, MYR_FORMAT_FULL), "M/s", 20);
     report_at_least("bulk add, compact", add_rate(&self, MYR_FORMAT_COMPACT), "M/s", 20);
+    report_at_least("bulk add, plain", add_rate(&self, MYR_FORMAT_PLAIN), "M/s", 20);
     const double small = move_ms(&self, 1);
     report_at_most("moving 10,000 by up to 1 unit", small, "ms", 0.5);
     report_figure("moving 10,000 by up to 30 units", move_ms(&self, 30), "ms");
