@@ -1,4 +1,4 @@
-# The archive defines only myr_ symbols, has no writable data, and never prints or aborts.
+# The archive defines only myr_ symbols, has no writable data, never prints or aborts, and prefetches.
 source "$(dirname "$0")/common.sh"
 library=$build/libmyriad.a
 
@@ -8,3 +8,7 @@ grep -q '^myr_cull$' defined
 ! objdump -t "$library" | grep -E ' O \.(bss|data)\s' || fail "global state"
 ! nm --undefined-only "$library" | grep -Ew 'abort|exit|printf|fprintf|puts|__assert_fail' ||
     fail "it prints or stops the program"
+
+# GCC drops the calls of a function that only prefetches, unless MYR_PREFETCH prevents it.
+ar p "$library" commit.c.o >commit.o
+objdump -d commit.o | grep -Ec 'prefetch|prfm' >/dev/null || fail "the commit's look-ahead was compiled away"
