@@ -2,7 +2,7 @@
 #ifndef MYR_SCENE_BLOCKS_H
 #define MYR_SCENE_BLOCKS_H
 
-#include "gpu/uploader.h"
+#include "gpu/buffer.h"
 #include "store/store.h"
 
 #define MYR_BLOCK_PAGES (1u << (MYR_SLOT_BITS - MYR_PAGE_BITS))
@@ -30,13 +30,9 @@ uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout);
 myr_result myr_blocks_reserve(myr_env *env, myr_blocks *blocks, const myr_layout *layout,
                               size_t count);
 
-/* A commit finds addresses for each store, sizes the buffers, then uploads a block at a time. */
+/* A commit finds addresses for each store, and then sizes the buffers. */
 myr_result myr_blocks_place(myr_device *device, myr_blocks *blocks, myr_store *store);
 myr_result myr_blocks_fit(myr_device *device, myr_blocks *blocks);
-void myr_blocks_upload_records(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
-                               const myr_store *store);
-void myr_blocks_upload_headers(myr_uploader *uploader, const myr_blocks *blocks, uint32_t block,
-                               const myr_store *store);
 
 void myr_blocks_evict(myr_blocks *blocks, myr_store *store);
 

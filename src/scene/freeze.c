@@ -2,6 +2,7 @@
  * fail comes first, and can be tried again. */
 #include "gpu/host_state.h"
 #include "scene/scene.h"
+#include "scene/uploads.h"
 
 #include <cglm/vec3.h>
 
@@ -187,11 +188,11 @@ static void finish_world(myr_scene *scene, const double origin[3]) {
 static void upload(myr_scene *scene, const double origin[3]) {
     for (uint32_t block = 0; block < scene->blocks.list.count; block++) {
         for (size_t i = 0; i < scene->queue.count; i++)
-            myr_blocks_upload_records(&scene->uploader, &scene->blocks, block,
-                                      &myr_scene_set_at(scene, scene->queue.items[i])->store);
+            myr_upload_records(&scene->uploader, &scene->blocks, block,
+                               &myr_scene_set_at(scene, scene->queue.items[i])->store);
         for (size_t i = 0; i < scene->queue.count; i++)
-            myr_blocks_upload_headers(&scene->uploader, &scene->blocks, block,
-                                      &myr_scene_set_at(scene, scene->queue.items[i])->store);
+            myr_upload_headers(&scene->uploader, &scene->blocks, block,
+                               &myr_scene_set_at(scene, scene->queue.items[i])->store);
     }
     for (size_t i = 0; i < scene->queue.count; i++)
         myr_parts_upload(&scene->uploader, &scene->parts,

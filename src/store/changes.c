@@ -60,7 +60,7 @@ static size_t bytes_to_upload(const myr_store *store, const myr_page *page) {
 /* So that their memory is freed at once. */
 static void bring_retired_forward(myr_store *store) {
     size_t left = store->retired_count;
-    for (myr_page *before = NULL, *page = store->changed; left > 0;) {
+    for (myr_page *before = NULL, *page = store->changed; page && left > 0;) {
         myr_page *next = page->next_changed;
         left -= page->retired;
         if (page->retired && before) {
