@@ -10,10 +10,11 @@ static bool out_of_memory(myr_result result) {
     return result != MYR_OK;
 }
 
-/* Fails the call's first allocation, then its second, and so on until it succeeds. */
+/* Fails the call's first allocation, then its second, and so on until it succeeds. Each is
+ * tried three times, since what a failed call has grown is not asked for again. */
 #define PERSIST(call)                                                                              \
     for (long allowed = 0;                                                                         \
-         (spy.fail_after = allowed++, out_of_memory(call)) || (spy.fail_after = -1, false);)       \
+         (spy.fail_after = allowed++ / 3, out_of_memory(call)) || (spy.fail_after = -1, false);)   \
     failures++
 
 static long failures;
@@ -78,6 +79,23 @@ TEST(a_failed_edit_or_commit_loses_nothing) {
         free(book);
     }
     assert_true(failures > 60);
+}
+
+TEST(a_model_that_fails_takes_no_room_from_another) {
+    enum { MODELS = 40 };
+    for (int m = 0; m < MODELS; m++) {
+        const myr_attribute position = {0, 3, (const float[9]){(float)m / MODELS}};
+        const myr_model_desc desc = {{&position, 1, 3}, .bounds = &unit_box};
+        myr_model model;
+        PERSIST(myr_model_create(rig.myr, &desc, &model));
+        myr_set set;
+        OK(myr_set_create(rig.myr, &(myr_set_desc){model, .options.number = (uint32_t)m}, &set));
+        add_at(set, 0, 0, -5);
+    }
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), MODELS);
+    for (const sighting *seen = rig.seen; seen < rig.seen + MODELS; seen++)
+        assert_near(seen->position[0], (double)seen->set_number / MODELS, 1e-6);
 }
 
 TEST(destroying_models_makes_room_for_more_parts) {
@@ -323,6 +341,7 @@ int test_robustness(void) {
     const struct CMUnitTest robustness[] = {
         RIGGED(every_allocation_of_a_whole_life_fails_in_turn),
         RIGGED(a_failed_edit_or_commit_loses_nothing),
+        RIGGED(a_model_that_fails_takes_no_room_from_another),
         RIGGED(destroying_models_makes_room_for_more_parts),
         RIGGED(a_buffer_that_cannot_shrink_is_kept),
         RIGGED(scattering_nothing_again_leaks_nothing),

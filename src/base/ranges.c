@@ -13,7 +13,7 @@ static myr_range remove_hole(myr_ranges *ranges, size_t at) {
 
 myr_result myr_ranges_take(myr_env *env, myr_ranges *ranges, uint32_t count, uint32_t alignment,
                            myr_range *range) {
-    *range = (myr_range){0, count};
+    *range = (myr_range){0};
     if (count == 0)
         return MYR_OK;
     /* A hole can only lie before a taken range, so this is room for every later give-back. */
@@ -27,7 +27,7 @@ myr_result myr_ranges_take(myr_env *env, myr_ranges *ranges, uint32_t count, uin
         const uint32_t padding = (alignment - hole.first % alignment) % alignment;
         if (hole.count - count < padding)
             continue;
-        range->first = hole.first + padding;
+        *range = (myr_range){hole.first + padding, count};
         if (at_end) {
             ranges->end = range->first + count;
         } else {

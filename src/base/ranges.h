@@ -14,7 +14,8 @@ typedef struct myr_ranges {
     size_t taken;
 } myr_ranges;
 
-/* Sets range->first to MYR_NONE if there is no room below the limit. */
+/* Sets range->first to MYR_NONE if there is no room below the limit. The range is empty then, and
+ * after a failure. */
 myr_result myr_ranges_take(myr_env *env, myr_ranges *ranges, uint32_t count, uint32_t alignment,
                            myr_range *range);
 
