@@ -162,7 +162,8 @@ MYR_STRUCT(myr_gpu_set) {
     myr_u32 lod_count, number;
     myr_u32 first_part;
     myr_u32 first_page, capacity; /* of a GPU-written set */
-    float padding[2];
+    myr_u32 draw_distances;       /* 1 if it has one, or 0 */
+    float padding;
     float lod_thresholds[8];
 };
 

@@ -98,13 +98,14 @@ bool page_occluded() {
 #endif
 
 // How far a pivot is inside the nearest plane, or the draw distance. Unused planes keep everything.
-float clearance(vec3 position, float radius, float draw_distance) {
+float clearance(vec3 position, float radius, float draw_distance, uint draw_distances) {
     vec4 point = vec4(position, 1.0);
     vec4 sides = point * mat4(VIEW.planes[0], VIEW.planes[1], VIEW.planes[2], VIEW.planes[3]);
     vec3 heights = vec3(min(min(sides.x, sides.y), min(sides.z, sides.w)), point * mat2x4(VIEW.planes[4], VIEW.planes[5]));
     heights += VIEW.most_slacks.xyz * (sum_of_sizes(position) + 3.0 * radius);
     float lowest = min(heights.x, min(heights.y, heights.z));
-    if (draw_distance < 3e38)
+    // A loop is jumped over, where the body of an `if` this short would be run and then dropped.
+    for (uint k = 0u; k < draw_distances; k++)
         lowest = min(lowest, draw_distance - distance(position, VIEW.lod_eye));
     return lowest;
 }
@@ -121,11 +122,12 @@ uint sieve() {
     uvec4 next = myr_rows[header.places + only_if(index < end, index)];
     bool decides = !has(MYR_SET_ELABORATE) && VIEW.least_size == 0.0 && header.irregular == 0u;
     float step = is_format(MYR_COMPACT) ? SET.step : 0.0, draw_distance = SET.draw_distance, reach = SET.reach * SPACE.stretch;
+    uint draw_distances = SET.draw_distances;
     uvec3 window = uvec3(header.window) << MYR_WINDOW_BITS;
     vec3 offset = vec3(header.window) * (float(1u << MYR_WINDOW_BITS) * step) - SPACE.anchor_high;
     // This covers the low parts of the position and the anchor, which are left out, and rounding.
     float slope = MYR_ROUNDING * SPACE.stretch;
-    float margin = SET.margin + slope * (sum_of_sizes(SPACE.anchor_high) + 2e5 * step) + float(draw_distance < 3e38) * 1e-4 * draw_distance;
+    float margin = SET.margin + slope * (sum_of_sizes(SPACE.anchor_high) + 2e5 * step) + float(draw_distances) * 1e-4 * draw_distance;
 
     for (uint shift = 0u; index < end; index += 32u, shift += 8u) {
         uvec4 place = next;
@@ -138,7 +140,7 @@ uint sieve() {
         float radius = stretch * reach + (sum_of_sizes(position) * slope + margin);
         if (myr_has_parent(job.flags))
             position = SET.space.basis * position;
-        float lowest = clearance(position, radius, draw_distance);
+        float lowest = clearance(position, radius, draw_distance, draw_distances);
         uint bucket = bucket_at(position);
 
         // An invalid record may hold anything, and is queued to be counted.

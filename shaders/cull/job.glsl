@@ -56,7 +56,8 @@ layout(std430, binding = MYR_BIND_TALLY) buffer Tally { uint tally[]; };
 myr_gpu_pass pass;
 Job job;
 
-// A lean program leaves out what most waves do not need: the pass names those flags.
+// A lean program leaves out what most waves do not need: the pass names those flags. Larger pieces
+// are also left to the preprocessor, since even dead code takes time to compile.
 #ifdef LEAN
 #define has(flag) (((flag) & ~LEFT_OUT) != 0u && (job.flags & (flag) & ~LEFT_OUT) != 0u)
 #else
@@ -103,6 +104,7 @@ float distance_between(vec3 a, vec3 b) {
     return sqrt(squared);
 }
 
+#ifndef LEAN
 // How far past the switch into `lod` an instance is, as a share of the switch's distance.
 // Hysteresis needs no state for each instance: a switch is measured from an eye that trails the
 // camera by a share of the switch's distance.
@@ -119,3 +121,4 @@ float past_switch(uint lod, vec3 position, float stretch) {
     precise float beyond = distance_between(position, eye) - threshold;
     return beyond / max(threshold, 1e-30);
 }
+#endif

@@ -102,6 +102,7 @@ void write_entry(uint number, uint bin, uint fade) {
 #endif
 }
 
+#ifndef LEAN
 // Writes the entry that fades in, and returns the fade of the one that fades out.
 uint write_fading(uint number, uint bin) {
     MyrStored stored = myr_load(job.flags, job.set, myr_pages[page], number % MYR_PAGE_SIZE);
@@ -111,12 +112,15 @@ uint write_fading(uint number, uint bin) {
     write_entry(number, bin + bins_per_lod(), fade);
     return fade | MYR_FADE_OUT;
 }
+#endif
 
 void write_tested(uint keys) {
     while (keys != 0u) {
         uint number, key = take_key(keys, number), bin = key % KEY_FADING - 1u, fade = 0u;
+#ifndef LEAN
         if (has(MYR_SET_FADES) && key >= KEY_FADING)
             fade = write_fading(number, bin);
+#endif
         write_entry(number, bin, fade);
     }
 }

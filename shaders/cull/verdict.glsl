@@ -1,6 +1,8 @@
 // The exact decision on one instance.
 #include "cull/job.glsl"
+#ifndef LEAN
 #include "thinning.glsl"
+#endif
 #ifdef LATE
 #include "cull/occlusion.glsl"
 #endif
@@ -13,6 +15,7 @@ float sum_of_sizes(vec3 v) {
 bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     vec3 center = SET.center, half_size = SET.half_size;
     float radius = SET.radius;
+#ifndef LEAN
     if (has(MYR_SET_THINS)) {
         // The shader may scale it about its pivot by anything from 0 to `growth`.
         vec3 least = min((center - half_size) * growth, 0.0), most = max((center + half_size) * growth, 0.0);
@@ -20,6 +23,7 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
         half_size = 0.5 * (most - least);
         radius = length(half_size);
     }
+#endif
     vec3 offset = basis * center;
     center = position + offset;
     mat3 axes = mat3(basis[0] * half_size.x, basis[1] * half_size.y, basis[2] * half_size.z);
@@ -41,10 +45,11 @@ bool test_shape(mat3 basis, vec3 position, uint planes, vec3 growth) {
     return inside;
 }
 
+#ifndef LEAN
 // The count is loaded before the loop: llvmpipe 22.3 would reuse a load from within it afterwards,
 // and that holds zero in the lanes that left early.
-uint lod_key(vec3 position, float stretch, bool kept) {
-    uint key = 0u, lod_count = has(MYR_SET_LODS) && kept ? SET.lod_count : 1u;
+uint lod_key(vec3 position, float stretch) {
+    uint key = 0u, lod_count = has(MYR_SET_LODS) ? SET.lod_count : 1u;
     for (uint lod = 1u; lod < lod_count; lod++) {
         float past = past_switch(lod, position, stretch);
         if (past < 0.0)
@@ -55,6 +60,7 @@ uint lod_key(vec3 position, float stretch, bool kept) {
     }
     return key;
 }
+#endif
 
 // 0, or the key that it would have in the first bucket. Only if it is `crossing` can a plane cut it off.
 uint key_of(uint page, uint index, bool crossing) {
@@ -69,18 +75,24 @@ uint key_of(uint page, uint index, bool crossing) {
     bool kept = !any(bvec4(stored.hidden, stored.invalid, away > SET.draw_distance, size < least_size));
 
     vec3 growth = vec3(1.0);
+#ifndef LEAN
     if (has(MYR_SET_THINS)) {
         precise float share = myr_kept_share(job.set, away);
         precise float presence = myr_presence(share, myr_rank(job.flags, stored));
         kept = kept && presence != 0.0;
         growth = myr_growth(job.set, share) * 1.0001;
     }
+#endif
 #ifdef LATE
     if (kept)
 #else
     if (kept && crossing)
 #endif
         kept = test_shape(basis_of(stored), position, only_if(crossing, VIEW.plane_count), growth);
-    bool mirrored = stored.mirrored && has(MYR_SET_MIRRORS);
-    return only_if(kept, 1u + lod_key(position, stretch, kept) + only_if(mirrored, job.bucket_count));
+    uint key = 1u + only_if(stored.mirrored && has(MYR_SET_MIRRORS), job.bucket_count);
+#ifndef LEAN
+    if (kept)
+        key += lod_key(position, stretch);
+#endif
+    return only_if(kept, key);
 }

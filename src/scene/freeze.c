@@ -70,6 +70,7 @@ static myr_gpu_set describe(const myr_set_data *set) {
         .thin_falloff = thinning->falloff > 0 ? thinning->falloff : 1,
         .thin_least = thinning->least > 0 ? thinning->least : 1.0f / 32,
         .draw_distance = options->draw_distance > 0 ? options->draw_distance : FLT_MAX,
+        .draw_distances = options->draw_distance > 0,
         .lod_reach = reach_of(shape, 0, (const vec3){1, 1, 1}),
         .lod_radius = shape->radius,
         .cross_fade = shape->cross_fade,
