@@ -2,7 +2,7 @@
 
 #include "gpu/host_state.h"
 
-enum { SMALL_ARENA = 1 << 16, WORTH_SETTLING = 1 << 20, BINDING_ALIGNMENT = 256 };
+enum { SMALL_BUFFER = 1 << 16, WORTH_SETTLING = 1 << 20, BINDING_ALIGNMENT = 256 };
 
 void myr_buffer_barrier(const myr_device *device) {
     device->gl.MemoryBarrier(GL_BUFFER_UPDATE_BARRIER_BIT | GL_SHADER_STORAGE_BARRIER_BIT);
@@ -77,6 +77,13 @@ myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t siz
                     (double)size, label);
 }
 
+myr_result myr_buffer_fit(myr_device *device, myr_buffer *buffer, size_t size, const char *label) {
+    /* If there is no room for the smaller copy, the large one will do. */
+    if (buffer->size > MYR_MAX(4 * size, SMALL_BUFFER))
+        resize(device, buffer, MYR_ROUND_UP(MYR_MAX(2 * size, 1), 16), MYR_KEEP, label);
+    return myr_buffer_reserve(device, buffer, size, MYR_KEEP, label);
+}
+
 void myr_buffer_free(myr_device *device, myr_buffer *buffer) {
     if (buffer->name && !device->lost)
         device->gl.DeleteBuffers(1, &buffer->name);
@@ -126,10 +133,6 @@ void myr_arena_free(myr_device *device, myr_arena *arena) {
 }
 
 myr_result myr_arena_fit(myr_device *device, myr_arena *arena) {
-    const size_t needed = MYR_MAX(arena->ranges.end * arena->unit, arena->least);
-    /* If there is no room for the smaller copy, the large one will do. */
-    if (arena->buffer.size > MYR_MAX(4 * needed, SMALL_ARENA))
-        resize(device, &arena->buffer, MYR_ROUND_UP(MYR_MAX(2 * needed, 1), 16), MYR_KEEP,
-               arena->label);
-    return myr_buffer_reserve(device, &arena->buffer, needed, MYR_KEEP, arena->label);
+    return myr_buffer_fit(device, &arena->buffer,
+                          MYR_MAX(arena->ranges.end * arena->unit, arena->least), arena->label);
 }

@@ -21,6 +21,9 @@ typedef enum myr_contents {
  * dispatch, for which it saves MYR_STATE_PASSES itself. */
 myr_result myr_buffer_reserve(myr_device *device, myr_buffer *buffer, size_t size,
                               myr_contents contents, const char *label);
+
+/* The same, keeping the contents; and it shrinks a buffer that is far too large. */
+myr_result myr_buffer_fit(myr_device *device, myr_buffer *buffer, size_t size, const char *label);
 void myr_buffer_free(myr_device *device, myr_buffer *buffer);
 
 /* This changes MYR_STATE_PASSES: even with nothing to write, it leaves the buffer at MYR_BIND_PLAN.

@@ -42,7 +42,7 @@ uint32_t myr_delivery_stride(myr_delivery delivery) {
 void myr_source_init(myr_source *source, const myr_source_key *key) {
     *source = (myr_source){
         .key = *key,
-        .vertices = myr_arena_make(key->vertex_size, LARGEST_ARENA, "myriad vertices"),
+        .vertices = {.limit = (uint32_t)(LARGEST_ARENA / MYR_MAX(key->vertex_size, 1))},
         .indices = myr_arena_make(sizeof(uint32_t), LARGEST_ARENA, "myriad indices"),
         .stale = true,
     };
@@ -53,8 +53,18 @@ void myr_source_init(myr_source *source, const myr_source_key *key) {
 void myr_source_free(myr_device *device, myr_source *source) {
     if (source->vertex_array && !device->lost)
         device->gl.DeleteVertexArrays(1, &source->vertex_array);
-    myr_arena_free(device, &source->vertices);
+    for (uint32_t i = 0; i < source->key.attribute_count; i++)
+        myr_buffer_free(device, &source->streams[i]);
+    myr_free(&device->env, source->vertices.holes.items);
     myr_arena_free(device, &source->indices);
+}
+
+myr_result myr_source_fit(myr_device *device, myr_source *source) {
+    for (uint32_t i = 0; i < source->key.attribute_count; i++)
+        MYR_TRY(myr_buffer_fit(device, &source->streams[i],
+                               (size_t)source->vertices.end * source->key.attributes[i].stride,
+                               "myriad vertices"));
+    return myr_arena_fit(device, &source->indices);
 }
 
 static void set_attribute(const GladGLContext *gl, GLuint binding, GLuint location,
@@ -73,13 +83,11 @@ static void set_geometry(const GladGLContext *gl, const myr_source *source) {
     const bool owned = key->index_buffer == 0;
     for (uint32_t i = 0; i < key->attribute_count; i++) {
         const struct myr_source_attribute *a = &key->attributes[i];
-        set_attribute(gl, owned ? 0 : i, a->location, a->components, (myr_type)a->type,
-                      (myr_reading)a->reading, owned ? (GLuint)a->offset : 0);
-        if (!owned)
-            gl->BindVertexBuffer(i, a->buffer, (GLintptr)a->offset, (GLsizei)a->stride);
+        set_attribute(gl, i, a->location, a->components, (myr_type)a->type, (myr_reading)a->reading,
+                      0);
+        gl->BindVertexBuffer(i, owned ? source->streams[i].name : a->buffer, (GLintptr)a->offset,
+                             (GLsizei)a->stride);
     }
-    if (owned)
-        gl->BindVertexBuffer(0, source->vertices.buffer.name, 0, (GLsizei)key->vertex_size);
     gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER,
                    owned ? source->indices.buffer.name : key->index_buffer);
 }

@@ -11,7 +11,7 @@ typedef struct myr_source_key {
         uint32_t location, components, type, reading, buffer, stride;
     } attributes[MYR_MAX_ATTRIBUTES];
     uint32_t attribute_count;
-    uint32_t index_buffer; /* 0: the library owns the geometry, interleaved */
+    uint32_t index_buffer; /* 0: the library owns the geometry */
     uint32_t short_indices;
     uint32_t vertex_size;
 } myr_source_key;
@@ -26,7 +26,10 @@ typedef struct myr_delivery {
 
 typedef struct myr_source {
     myr_source_key key;
-    myr_arena vertices, indices;
+    /* An owned attribute has a buffer to itself: GPUs fetch interleaved ones more slowly. */
+    myr_ranges vertices;
+    myr_buffer streams[MYR_MAX_ATTRIBUTES];
+    myr_arena indices;
     GLuint vertex_array;
     myr_delivery delivery; /* what the vertex array is set up for */
     bool stale;            /* its buffers may have changed since */
@@ -43,6 +46,9 @@ uint32_t myr_delivery_stride(myr_delivery delivery);
 
 void myr_source_init(myr_source *source, const myr_source_key *key);
 void myr_source_free(myr_device *device, myr_source *source);
+
+/* Sizes the owned buffers to the ranges taken so far. Changes MYR_STATE_COPY. */
+myr_result myr_source_fit(myr_device *device, myr_source *source);
 
 /* Brings the vertex array up to date. Changes MYR_STATE_DRAW. */
 void myr_source_prepare(myr_device *device, myr_source *source, myr_delivery delivery);

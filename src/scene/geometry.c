@@ -67,15 +67,15 @@ myr_result myr_geometry_check(myr_device *device, const myr_geometry *geometry, 
         MYR_TRY(check_attribute(device, a, owned, taken));
         taken |= 1u << a->location;
         key->attributes[i] = (struct myr_source_attribute){
-            owned ? key->vertex_size : a->offset,
+            owned ? 0 : a->offset,
             a->location,
             a->components,
             a->type,
             a->reading,
             owned ? 0 : a->buffer,
-            owned ? 0 : (uint32_t)stride_of(a),
+            (uint32_t)(owned ? MYR_ROUND_UP(myr_attribute_size(a), 4) : stride_of(a)),
         };
-        key->vertex_size += owned ? (uint32_t)MYR_ROUND_UP(myr_attribute_size(a), 4) : 0;
+        key->vertex_size += owned ? key->attributes[i].stride : 0;
     }
     *index_count = geometry->indices ? geometry->index_count : geometry->vertex_count;
     if (!owned) {
@@ -153,18 +153,17 @@ myr_result myr_geometry_measure(myr_env *env, const myr_geometry *geometry, myr_
 typedef struct staging {
     const myr_geometry *geometry;
     const myr_source_key *key;
-    uint8_t *vertices; /* both null while counting */
-    uint32_t *indices;
+    uint8_t *streams[MYR_MAX_ATTRIBUTES];
+    uint32_t *indices; /* null while counting */
     uint32_t vertex_count, index_count;
 } staging;
 
 static void stage_vertices(staging *out, uint32_t first, uint32_t count) {
-    for (uint32_t i = 0; out->vertices && i < out->key->attribute_count; i++) {
+    for (uint32_t i = 0; out->indices && i < out->key->attribute_count; i++) {
         const myr_attribute *a = &out->geometry->attributes[i];
         const size_t size = myr_attribute_size(a), stride = stride_of(a);
         for (size_t v = 0; v < count; v++)
-            memcpy(out->vertices + (out->vertex_count + v) * out->key->vertex_size +
-                       out->key->attributes[i].offset,
+            memcpy(out->streams[i] + (out->vertex_count + v) * out->key->attributes[i].stride,
                    (const uint8_t *)a->data + (first + v) * stride, size);
     }
     out->vertex_count += count;
@@ -209,29 +208,36 @@ static void stage(staging *out, myr_shape *shape) {
     }
 }
 
-static myr_result take(myr_device *device, myr_arena *arena, uint32_t count, myr_range *range) {
-    MYR_TRY(myr_ranges_take(&device->env, &arena->ranges, arena->unit ? count : 0, 1, range));
+static myr_result take(myr_env *env, myr_ranges *ranges, uint32_t count, myr_range *range) {
+    MYR_TRY(myr_ranges_take(env, ranges, count, 1, range));
     if (range->first == MYR_NONE)
-        return MYR_FAIL(&device->env, MYR_ERROR_LIMIT,
+        return MYR_FAIL(env, MYR_ERROR_LIMIT,
                         "Models of one vertex layout hold 2 GiB at most: use your own buffers.");
-    return myr_arena_fit(device, arena);
+    return MYR_OK;
 }
 
 myr_result myr_geometry_upload(myr_device *device, const myr_geometry *geometry, myr_shape *shape) {
     myr_source *source = shape->source;
-    staging out = {.geometry = geometry, .key = &source->key};
+    const myr_source_key *key = &source->key;
+    staging out = {.geometry = geometry, .key = key};
     stage(&out, shape);
-    MYR_TRY(take(device, &source->vertices, out.vertex_count, &shape->vertices));
-    MYR_TRY(take(device, &source->indices, out.index_count, &shape->indices));
-    const size_t vertex_bytes = (size_t)out.vertex_count * source->key.vertex_size;
-    const size_t index_bytes = out.index_count * sizeof *out.indices;
-    out.indices = myr_alloc_zeroed(&device->env, index_bytes + vertex_bytes, 1);
+    MYR_TRY(take(&device->env, &source->vertices, key->vertex_size ? out.vertex_count : 0,
+                 &shape->vertices));
+    MYR_TRY(take(&device->env, &source->indices.ranges, out.index_count, &shape->indices));
+    MYR_TRY(myr_source_fit(device, source));
+    const size_t vertices = out.vertex_count, index_bytes = out.index_count * sizeof *out.indices;
+    out.indices = myr_alloc_zeroed(&device->env, index_bytes + vertices * key->vertex_size, 1);
     if (!out.indices)
         return MYR_ERROR_MEMORY;
-    out.vertices = (uint8_t *)(out.indices + out.index_count);
+    for (size_t i = 0, at = index_bytes; i < key->attribute_count;
+         at += vertices * key->attributes[i++].stride)
+        out.streams[i] = (uint8_t *)out.indices + at;
     stage(&out, shape);
-    myr_buffer_write(device, &source->vertices.buffer,
-                     shape->vertices.first * source->vertices.unit, out.vertices, vertex_bytes);
+    for (uint32_t i = 0; i < key->attribute_count; i++) {
+        const size_t stride = key->attributes[i].stride;
+        myr_buffer_write(device, &source->streams[i], shape->vertices.first * stride,
+                         out.streams[i], vertices * stride);
+    }
     myr_buffer_write(device, &source->indices.buffer, shape->indices.first * source->indices.unit,
                      out.indices, index_bytes);
     myr_free(&device->env, out.indices);

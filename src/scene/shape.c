@@ -157,7 +157,7 @@ void myr_shape_destroy(myr_device *device, myr_catalog *catalog, myr_shape *shap
     for (uint32_t p = 0; p < shape->part_count; p++)
         myr_group_release(catalog, shape->parts[p].group);
     if (shape->source) {
-        myr_ranges_give_back(&shape->source->vertices.ranges, shape->vertices);
+        myr_ranges_give_back(&shape->source->vertices, shape->vertices);
         myr_ranges_give_back(&shape->source->indices.ranges, shape->indices);
         myr_source_release(device, catalog, shape->source);
     }
