@@ -223,6 +223,8 @@ void run_giant(const bench *run, const char *name) {
     const timing cull = measure_cull(run, &world, &way->base);
     report_at_most("cull, GPU", cull.cull_us, "us", 500);
     report_at_most("cull, CPU", cull.cpu_us, "us", 500);
+    report_figure("the dispatches alone, with no wait for the CPU",
+                  myriad_stages(way).cull_ms * 1e3, "us");
     myriad_method unculled = *way;
     unculled.base.name = "myriad, no culling";
     unculled.options.no_culling = true;
