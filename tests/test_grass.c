@@ -293,9 +293,9 @@ TEST(misuse_and_failed_allocations) {
     FAILS(ARGUMENT, myr_grass_create(rig.myr, &(myr_grass_desc){.near_layers = 2}, &grass));
     long failures = 0;
     for (spy.fail_after = 0; myr_grass_create(rig.myr, &desc, &grass) != MYR_OK;)
-        spy.fail_after = ++failures;
+        spy.fail_after = ++failures / 3;
     spy.fail_after = -1;
-    assert_true(failures > 8);
+    assert_true(failures > 24);
     FAILS(ORDER, myr_grass_update(grass, &(myr_grass_frame){0}));
     FAILS(GPU_WRITTEN, myr_grass_add(grass, &(myr_point){0}, 1, NULL));
     OK(myr_frame_begin(rig.myr, NULL));

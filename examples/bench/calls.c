@@ -111,7 +111,9 @@ static void many_sets(trial *self, const scene *world) {
             myr_set_show(myr, sets[i], true);
             myr_set_parent(myr, sets[i], parent, false);
         } myr_frame_begin(myr, NULL));
-    TIME("myr_cull with those parents", myr_cull(myr, &looking, 1));
+    SECOND_TIME {
+        TIME("myr_cull with those parents", myr_cull(myr, &looking, 1));
+    }
     TIME("myr_model_replace for each, and a frame",
          for (uint32_t i = 0; i < count; i++)
              mesh_replace_model(myr, models[i], &cube, (myr_model_desc){0});
