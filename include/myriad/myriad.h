@@ -287,8 +287,7 @@ myr_result myr_set_parent(myr_context *context, myr_set set, const double *matri
 
 /* From the next myr_frame_begin, keeps GPU memory for this many instances and an eighth more, so
  * that no frame pays for growing to that size. It replaces the last reserve for the storage's
- * format, and those of different formats add up. All sets share them. Fails with MYR_ERROR_LIMIT.
- */
+ * format, and those of different formats add up. Any set may use it. Fails with MYR_ERROR_LIMIT. */
 myr_result myr_reserve(myr_context *context, const myr_storage *storage, size_t count);
 
 /* ---- Instances ------------------------------------------------------------------------------- */
@@ -396,8 +395,7 @@ typedef struct myr_frame_desc {
     double origin[3];    /* the world point that cameras and shader positions are relative to */
     float lod_bias;      /* added to every camera's */
     bool measure;        /* gather GPU counters and timings, for myr_stats and myr_view_stats */
-    size_t stream_bytes; /* about how much of the `streamed` sets to upload, oldest first; 0: 512
-                            KiB */
+    size_t stream_bytes; /* about how much of the `streamed` sets to upload; 0: 512 KiB */
 } myr_frame_desc;
 
 /* Commits all edits and ends the last frame's results. `desc` may be null. If memory runs out,
