@@ -121,7 +121,7 @@ myr_result myr_buffer_measure(myr_device *device, GLuint name, size_t *size) {
 
 myr_arena myr_arena_make(size_t unit, size_t most_bytes, const char *label) {
     return (myr_arena){
-        .ranges = {.limit = (uint32_t)MYR_MIN(most_bytes / MYR_MAX(unit, 1), INT32_MAX)},
+        .ranges = {.limit = (uint32_t)MYR_MIN(most_bytes / unit, INT32_MAX)},
         .unit = unit,
         .label = label,
     };

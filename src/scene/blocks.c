@@ -16,8 +16,8 @@ void myr_blocks_free(myr_device *device, myr_blocks *blocks) {
     myr_free(&device->env, blocks->list.items);
 }
 
-uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout) {
-    const size_t fitting = device->limits.block_size / myr_instance_size(layout) / 4 * 4;
+uint32_t myr_block_capacity(const myr_device *device, size_t instance_size) {
+    const size_t fitting = device->limits.block_size / instance_size / 4 * 4;
     return (uint32_t)MYR_MIN(fitting, (size_t)MYR_BLOCK_PAGES * MYR_PAGE_SIZE);
 }
 
@@ -119,8 +119,7 @@ myr_result myr_blocks_reserve(myr_env *env, myr_blocks *blocks, const myr_layout
 /* Takes a block's share out of what is reserved, with headers for pages that are half full. */
 static void share_reserve(const myr_device *device, myr_reservation *left, myr_block *block) {
     const uint64_t size = left->count ? MYR_CEIL_DIV(left->bytes, left->count) : 1;
-    const uint64_t count =
-        MYR_MIN(left->count, MYR_MIN(device->limits.block_size / size, 1u << MYR_SLOT_BITS));
+    const uint64_t count = MYR_MIN(left->count, myr_block_capacity(device, (size_t)size));
     const uint64_t pages = MYR_MIN(2 * MYR_CEIL_DIV(count, MYR_PAGE_SIZE), MYR_BLOCK_PAGES);
     block->records.least = (size_t)(count * size);
     block->headers.least = (size_t)pages * sizeof(myr_gpu_page);

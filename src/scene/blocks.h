@@ -23,8 +23,8 @@ typedef struct myr_blocks {
 
 void myr_blocks_free(myr_device *device, myr_blocks *blocks);
 
-/* The most instances of this layout that one block holds, and so a plain store. */
-uint32_t myr_block_capacity(const myr_device *device, const myr_layout *layout);
+/* The most instances of this size that one block holds, and so a plain store. */
+uint32_t myr_block_capacity(const myr_device *device, size_t instance_size);
 
 /* As myr_reserve. The next fit carries it out. */
 myr_result myr_blocks_reserve(myr_env *env, myr_blocks *blocks, const myr_layout *layout,

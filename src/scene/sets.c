@@ -61,7 +61,7 @@ static myr_result make_store(myr_scene *scene, const myr_storage *storage, myr_b
     myr_layout layout;
     MYR_TRY(myr_layout_make(env, storage, &layout));
     const uint32_t most = layout.format == MYR_FORMAT_PLAIN
-                              ? myr_block_capacity(&scene->device, &layout)
+                              ? myr_block_capacity(&scene->device, myr_instance_size(&layout))
                               : MYR_MAX_INSTANCES;
     if (storage->gpu_capacity > most || (batch && batch->store.count > most))
         return MYR_FAIL(env, MYR_ERROR_LIMIT,
