@@ -27,7 +27,7 @@ foreach(shader IN LISTS SHADERS)
   string(REPLACE "#include <stdint.h>\n" "" text "${text}")
   cmake_path(GET shader FILENAME shader)
   file(WRITE "${OUTPUT_DIR}/${shader}" "${text}")
-  # A driver reads the text twice, so comments cost it time.
+  # Comments would only give the driver more to read.
   string(REGEX REPLACE "//[^\n]*|/\\*([^*]|\\*[^/])*\\*/" "" text "${text}")
   # Numbers, because MSVC limits the length of a string literal.
   string(HEX "${text}" bytes)
