@@ -64,7 +64,8 @@ typedef float myr_mat4[4][4];
 #define MYR_SEGMENT_OCCLUSION 1024u
 #define MYR_SET_ELABORATE (MYR_SET_FADES | MYR_SET_THINS | MYR_SET_LODS | MYR_SEGMENT_OCCLUSION)
 #define MYR_DRAW_MIRRORED 2048u /* a set has it if its parent mirrors */
-#define MYR_DRAW_LOD_SHIFT 16u
+#define MYR_DRAW_LOD_SHIFT 12u
+#define MYR_DRAW_SET_SHIFT 16u
 
 /* myr_gpu_view.flags */
 #define MYR_VIEW_PARALLEL 1u
@@ -171,7 +172,7 @@ MYR_STRUCT(myr_gpu_set) {
  * packed. */
 MYR_STRUCT(myr_gpu_part) {
     myr_u32 index_count, first_index, base_vertex, vertex_offset;
-    myr_u32 packing; /* the copies << 16 | the vertices in each */
+    myr_u32 packing; /* the copies << 16 | the vertices in each << 8 */
     myr_u32 number;
     myr_u32 lod, resident_lod; /* as the host counts; and without the missing ones */
 };
@@ -236,10 +237,14 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 
-/* A draw is an indirect command, the LOD eye, and two attributes for the vertex shader. */
+/* A draw is an indirect command, and then what the vertex shader needs. Its attribute has where the
+ * list starts; the packing, over the base vertex's low byte; the set, LOD and flags; and where the
+ * draw itself is. */
 #define MYR_DRAW_WORDS 16u
 #define MYR_DRAW_EYE 5u
-#define MYR_DRAW_ATTRIBUTES 8u
+#define MYR_DRAW_ATTRIBUTE 8u
+#define MYR_DRAW_VERTEX_SHIFT 12u /* from gl_VertexID to the model's own numbering */
+#define MYR_DRAW_PART_NUMBER 13u
 
 /* An instance in attribute mode: a mat4 and a colour. */
 #define MYR_EXPANDED_WORDS 17u

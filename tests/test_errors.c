@@ -21,9 +21,9 @@ TEST(an_old_or_absent_context_is_refused) {
     headless_make_current(rig.gl);
     FAILS(GL_VERSION, result);
     FAILS(ARGUMENT, myr_context_create(&(myr_context_desc){0}, &context));
-    FAILS(RANGE, myr_context_create(
-                     &(myr_context_desc){spy_get_proc, .choose_slots = true, .first_location = 15},
-                     &context));
+    FAILS(RANGE,
+          myr_context_create(
+              &(myr_context_desc){spy_get_proc, .choose_slots = true, .location = 16}, &context));
     assert_null(context);
 }
 
@@ -132,7 +132,7 @@ TEST(bad_models) {
     FAILS(RANGE, create_with_part((myr_part){UINT32_MAX, 3}));
     FAILS(RANGE, create_with_part((myr_part){0, 2}));
     FAILS(RANGE, create_with_part((myr_part){0, 3, -1}));
-    FAILS(RANGE, create((myr_model_desc){{&(myr_attribute){14, 3, corners}, 1, 3}}));
+    FAILS(RANGE, create((myr_model_desc){{&(myr_attribute){15, 3, corners}, 1, 3}}));
     FAILS(RANGE, create((myr_model_desc){good, .bounds = &(myr_bounds){{1, 1, 1}, {0, 0, 0}}}));
     FAILS(RANGE, create((myr_model_desc){good, .margin = -1}));
     FAILS(RANGE,

@@ -287,7 +287,7 @@ TEST(attribute_mode_feeds_an_unchanged_330_shader) {
 }
 
 TEST(the_host_chooses_slots_and_issues_the_draw) {
-    rig_reopen((myr_context_desc){.choose_slots = true, .first_binding = 1, .first_location = 5});
+    rig_reopen((myr_context_desc){.choose_slots = true, .first_binding = 1, .location = 5});
     const GLuint program =
         program_create(SOURCES(glsl_of(rig.myr, MYR_GLSL_VERTEX),
                                "out vec3 value; void main() { value = myr_instance().position; }"),

@@ -26,7 +26,7 @@ extern "C" {
 #define MYR_MAX_VIEWS 255u
 #define MYR_MAX_LODS 8u
 #define MYR_MAX_PARTS 4096u /* in one model, over all its LODs */
-#define MYR_MAX_ATTRIBUTES 14u
+#define MYR_MAX_ATTRIBUTES 15u
 #define MYR_MAX_EXTRA_PLANES 6u
 #define MYR_MAX_CUSTOM_SIZE 32768u /* bytes an instance */
 #define MYR_MAX_MAGNITUDE 1e12f    /* of any coordinate, scale or distance */
@@ -102,10 +102,9 @@ typedef struct myr_context_desc {
     /* Do not save, restore or check GL state. docs/integration.md lists what calls then change. */
     bool host_tracks_state;
     /* With `choose_slots`, the library's GLSL uses four storage bindings from `first_binding` and
-     * two vertex attribute locations from `first_location`. Without: bindings 4 to 7, locations
-     * 14 and 15. */
+     * the vertex attribute at `location`. Without: bindings 4 to 7, and location 15. */
     bool choose_slots;
-    uint32_t first_binding, first_location;
+    uint32_t first_binding, location;
 } myr_context_desc;
 
 /* Fails with MYR_ERROR_GL_VERSION or MYR_ERROR_SHADER; the detail goes to hooks.on_error. */

@@ -27,6 +27,7 @@ void follow_order(uint index, uint draw) {
     if (draw != ~0u && second < copies) {
         uint at = pass.draws + (draw + second) * MYR_DRAW_WORDS, list = bin_starts[first_bin] + second * (count - rest);
         uint flags = job.flags ^ only_if(has(MYR_SET_MIRRORS), variant % 2u * MYR_DRAW_MIRRORED);
+        uint owner = job.set << MYR_DRAW_SET_SHIFT | part.lod << MYR_DRAW_LOD_SHIFT | flags;
         uvec2 sizes = only_if(second == 0u, uvec2(copies, packs)) | only_if(second != 0u, uvec2(rest, min(rest, 1u)));
 #ifdef ATTRIBUTES
         uint base_instance = list;
@@ -36,8 +37,8 @@ void follow_order(uint index, uint draw) {
         write_row(at + 4u * row,
                   only_if(row == 0u, uvec4(part.index_count * sizes.x, sizes.y, part.first_index, part.base_vertex)) |
                   only_if(row == 1u, uvec4(base_instance, floatBitsToUint(VIEW.lod_eye))) |
-                  only_if(row == 2u, uvec4(list, part.base_vertex, part.packing, part.vertex_offset)) |
-                  only_if(row == 3u, uvec4(job.set, flags | part.lod << MYR_DRAW_LOD_SHIFT, part.number, at)));
+                  only_if(row == 2u, uvec4(list, part.packing | part.base_vertex & 0xffu, owner, at)) |
+                  only_if(row == 3u, uvec4(part.vertex_offset - part.base_vertex, part.number, 0u, 0u)));
         if (VIEW.tally != ~0u && LANE % 8u == 0u)
             tally_triangles(count, part.index_count / 3u);
     }

@@ -29,11 +29,11 @@ static void read_limits(myr_device *device) {
 
 static myr_result choose_slots(myr_device *device, const myr_context_desc *desc) {
     device->first_binding = desc->choose_slots ? desc->first_binding : 4;
-    device->first_location = desc->choose_slots ? desc->first_location : 14;
+    device->location = desc->choose_slots ? desc->location : 15;
     MYR_TRY(myr_check_value(&device->env, "first_binding", device->first_binding, 0,
                             get_count(device, GL_MAX_SHADER_STORAGE_BUFFER_BINDINGS) -
                                 MYR_HOST_BINDINGS));
-    return myr_check_value(&device->env, "first_location", device->first_location, 0, 14);
+    return myr_check_value(&device->env, "location", device->location, 0, 15);
 }
 
 static GLADapiproc load(void *desc, const char *name) {

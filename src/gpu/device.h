@@ -37,7 +37,7 @@ typedef struct myr_device {
     myr_limits limits;
     bool keeps_state;
     bool lost; /* no GL call may be made */
-    uint32_t first_binding, first_location;
+    uint32_t first_binding, location;
     GLuint programs[MYR_PROGRAMS];
     uint32_t traits; /* the formats that sets have had, and whether any had a parent */
     GLuint depth_sampler;

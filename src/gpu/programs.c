@@ -138,15 +138,15 @@ myr_result myr_device_glsl(myr_device *device, myr_glsl_kind kind, const char **
                         device->limits.vertex_blocks, MYR_HOST_BINDINGS);
     if (!device->glsl[kind]) {
         const size_t size = strlen(sources[kind]) + 512;
-        const uint32_t binding = device->first_binding, location = device->first_location;
+        const uint32_t binding = device->first_binding;
         device->glsl[kind] = myr_alloc(&device->env, size, 1);
         if (!device->glsl[kind])
             return MYR_ERROR_MEMORY;
         (void)snprintf(device->glsl[kind], size,
                        "\n#define MYR_RECORDS_BINDING %u\n#define MYR_PAGES_BINDING %u\n"
                        "#define MYR_SETS_BINDING %u\n#define MYR_RESULTS_BINDING %u\n"
-                       "#define MYR_FIRST_LOCATION %u\n#define MYR_SECOND_LOCATION %u\n%s#line 1\n",
-                       binding, binding + 1, binding + 2, binding + 3, location, location + 1,
+                       "#define MYR_LOCATION %u\n%s#line 1\n",
+                       binding, binding + 1, binding + 2, binding + 3, device->location,
                        sources[kind]);
     }
     *text = device->glsl[kind];

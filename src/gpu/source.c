@@ -31,7 +31,7 @@ size_t myr_attribute_size(const myr_attribute *attribute) {
 
 uint32_t myr_delivery_locations(const myr_device *device, myr_delivery delivery) {
     if (!delivery.attributes)
-        return 3u << device->first_location;
+        return 1u << device->location;
     return 15u << delivery.matrix_location | 1u << delivery.color_location;
 }
 
@@ -100,9 +100,9 @@ static void set_delivery(const myr_device *device, myr_delivery delivery) {
     if (delivery.attributes)
         set_attribute(gl, MYR_INSTANCE_BINDING, delivery.color_location, 4, MYR_UINT8,
                       MYR_AS_NORMALIZED, 64);
-    for (GLuint k = 0; !delivery.attributes && k < 2; k++)
-        set_attribute(gl, MYR_INSTANCE_BINDING, device->first_location + k, 4, MYR_UINT32,
-                      MYR_AS_INTEGER, 4 * MYR_DRAW_ATTRIBUTES + 16 * k);
+    else
+        set_attribute(gl, MYR_INSTANCE_BINDING, device->location, 4, MYR_UINT32, MYR_AS_INTEGER,
+                      4 * MYR_DRAW_ATTRIBUTE);
     gl->VertexBindingDivisor(MYR_INSTANCE_BINDING, delivery.attributes ? 1 : CONSTANT_DIVISOR);
 }
 

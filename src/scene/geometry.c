@@ -5,6 +5,7 @@
 /* A GPU fills its vertex batches from one instance at a time, so small meshes waste most of each.
  * Several copies of such a mesh are drawn as one instance. */
 enum { PACKED_MOST_VERTICES = 64, PACKED_MOST_INDICES = 192, PACK_VERTICES = 192 };
+_Static_assert(PACK_VERTICES <= UINT8_MAX, "the shader finds a copy from a vertex's low byte");
 
 static myr_result check_attribute(myr_device *device, const myr_attribute *attribute, bool owned,
                                   uint32_t taken) {
@@ -17,8 +18,8 @@ static myr_result check_attribute(myr_device *device, const myr_attribute *attri
                         attribute->location);
     if (attribute->location > 15 || taken >> attribute->location & 1u)
         return MYR_FAIL(env, MYR_ERROR_RANGE,
-                        "Attribute location %u is over 15, used twice, or one of the library's two "
-                        "(see myr_context_desc.first_location).",
+                        "Attribute location %u is over 15, used twice, or the library's own "
+                        "(see myr_context_desc.location).",
                         attribute->location);
     if (attribute->stride != 0 && attribute->stride < size)
         return MYR_FAIL(env, MYR_ERROR_RANGE,
@@ -184,7 +185,7 @@ static myr_gpu_part stage_pack(staging *out, myr_gpu_part mesh) {
         return mesh;
     const uint32_t copies = MYR_MIN(PACK_VERTICES / vertices, 128);
     mesh.vertex_offset = span.first + mesh.base_vertex;
-    mesh.packing = copies << 16 | vertices;
+    mesh.packing = copies << 16 | vertices << 8;
     mesh.base_vertex = out->vertex_count;
     mesh.first_index = out->index_count;
     for (uint32_t copy = 0; copy < copies; copy++) {

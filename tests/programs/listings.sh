@@ -28,7 +28,7 @@ for listing in *.glsl; do
     {
         echo '#version 430'
         printf '#define MYR_%s\n' {RECORDS_BINDING\ 4,PAGES_BINDING\ 5,SETS_BINDING\ 6,RESULTS_BINDING\ 7} \
-            {FIRST_LOCATION\ 14,SECOND_LOCATION\ 15,GRASS_BINDING\ 0,GRASS_KIND\ 0u,GRASS_ENDLESS\ true,UNIT_0\ 0,UNIT_1\ 1}
+            {LOCATION\ 15,GRASS_BINDING\ 0,GRASS_KIND\ 0u,GRASS_ENDLESS\ true,UNIT_0\ 0,UNIT_1\ 1}
         cat "${before[@]}" "$listing"
     } | glslangValidator --stdin -S $stage || fail "$listing"
 done
