@@ -67,10 +67,6 @@ typedef float myr_mat4[4][4];
 #define MYR_DRAW_LOD_SHIFT 12u
 #define MYR_DRAW_SET_SHIFT 16u
 
-/* myr_gpu_view.flags */
-#define MYR_VIEW_PARALLEL 1u
-#define MYR_VIEW_LOD_PARALLEL 2u
-
 /* A job is a work group's share of a segment: pages to test, or pages that are visible whole. Its
  * word has its segment, these flags, and its start in the page numbers. It ends where the next
  * starts. */
@@ -182,8 +178,8 @@ MYR_STRUCT(myr_gpu_view) {
     myr_vec3 eye;
     myr_u32 plane_count;
     myr_vec3 lod_eye;
-    myr_u32 flags;
-    myr_vec4 to_depth;    /* the third row of to_pixels */
+    float by_distance;    /* 1: buckets go by the logarithm of the squared distance; or 0 */
+    myr_vec4 to_depth;    /* in that case they go by this, from 0 to 1; otherwise it is 0 */
     myr_vec4 most_slacks; /* rounding, for each unit from the origin: planes 0 to 3; 4; 5 */
     myr_vec4 planes[MYR_PLANES];
     myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
@@ -193,7 +189,8 @@ MYR_STRUCT(myr_gpu_view) {
     myr_u32 tally;                   /* where the view's counters are; ~0 if they are not wanted */
     float guard;                     /* pixels */
     float far_depth;
-    myr_vec3 padding;
+    float lod_by_distance; /* 0 if the LOD view is parallel, or 1 */
+    float padding, more_padding;
     float lag_scale;             /* keeps the error bound although the LOD eyes trail */
     myr_vec4 slacks[MYR_PLANES]; /* the planes' rounding, by axis */
     myr_mat4 to_pixels; /* to x, y in the viewport and a depth that grows with distance, times w */

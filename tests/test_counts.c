@@ -133,6 +133,50 @@ TEST(near_instances_are_drawn_first) {
     }
 }
 
+TEST(a_parallel_view_draws_them_by_depth) {
+    thing *things = random_things(&(rng){3}, 60000, 100);
+    add_things(set_of(marker_model(unit_box), MYR_FORMAT_PLAIN), things, 60000);
+    free(things);
+    for (int reversed = 0; reversed < 2; reversed++) {
+        eye from = standard_eye();
+        from.camera.reversed_depth = reversed;
+        glm_ortho(-50, 50, -50, 50, reversed ? 70 : 6, reversed ? 6 : 70, from.projection);
+        const size_t count = see(&from);
+        float deepest = 0;
+        assert_true(count > 4000);
+        for (size_t i = 0; i < count; i++) {
+            const float depth = glm_clamp(-rig.seen[i].position[2], 6, 70);
+            assert_true(depth > deepest - 1.01f); /* a bucket is one unit deep */
+            deepest = fmaxf(deepest, depth);
+        }
+    }
+}
+
+/* Small meshes are drawn in packs, which each start somewhere else in the shared buffers. */
+TEST(each_vertex_of_a_pack_knows_its_instance_and_its_number) {
+    enum { MODELS = 9, EACH = 70 };
+    static const vec3 vertices[MODELS + 2];
+    const myr_attribute position = {0, 3, vertices};
+    for (uint32_t m = 0; m < MODELS; m++) {
+        const myr_part part = {.index_count = 3, .base_vertex = (int32_t)m, .number = m};
+        myr_model model;
+        OK(myr_model_create(
+            rig.myr,
+            &(myr_model_desc){
+                {&position, 1, MODELS + 2}, &(myr_lod){&part, 1}, 1, .bounds = &unit_box},
+            &model));
+        const myr_set set = set_of(model, MYR_FORMAT_FULL);
+        for (int i = 0; i < EACH; i++)
+            add_at(set, 0, 0, -10);
+    }
+    const eye from = standard_eye();
+    assert_int_equal(see(&from), MODELS * EACH);
+    for (size_t i = 0; i < rig.seen_count; i++)
+        assert_int_equal(rig.seen[i].vertex, rig.seen[i].part_number);
+    for (uint32_t id = 0; id < EACH; id++)
+        assert_int_equal(times_seen(id), MODELS);
+}
+
 TEST(an_instance_moves_into_view) {
     const eye from = standard_eye();
     for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format++) {
@@ -365,6 +409,8 @@ int test_counts(void) {
         RIGGED(coincident_quads_give_identical_frames),
         RIGGED(the_same_calls_give_the_same_order),
         RIGGED(near_instances_are_drawn_first),
+        RIGGED(a_parallel_view_draws_them_by_depth),
+        RIGGED(each_vertex_of_a_pack_knows_its_instance_and_its_number),
         RIGGED(an_instance_moves_into_view),
         RIGGED(ten_thousand_kilometres_out),
         RIGGED(calls_do_not_grow_with_sets_models_parts_or_views),

@@ -30,7 +30,7 @@ uint lane_first; // the number of this lane's first instance
 uint page;       // and its page
 myr_gpu_page header;
 bool has_page;   // if not, `page` is any of the job's
-vec2 to_bucket;  // a scale and a bias, on a depth or on the logarithm of a squared distance
+vec2 to_bucket;  // a scale and a bias, on the view's measure of distance
 
 myr_gpu_segment load_segment(uint index) {
     myr_gpu_segment value;
@@ -40,16 +40,13 @@ myr_gpu_segment load_segment(uint index) {
     return value;
 }
 
-bool is_parallel() {
-    return (VIEW.flags & MYR_VIEW_PARALLEL) != 0u;
-}
-
 uint find_page(uint word, uint next_word) {
     uint first = word % MYR_JOB_WHOLE, count = next_word % MYR_JOB_WHOLE - first;
     job.tested = only_if((word & MYR_JOB_WHOLE) == 0u, count);
     lane_first = LANE_FIRST;
     uint strip_bits = only_if((word & MYR_JOB_STRIPS) != 0u, MYR_STRIP_BITS);
-    uint own = job.tested > 0u ? lane_first / MYR_PAGE_SIZE : LANE >> strip_bits, at = first + min(own, count - 1u);
+    uint own = LANE >> strip_bits + only_if(job.tested > 0u, MYR_PAGE_BITS + 5u - STRETCH_BITS);
+    uint at = first + min(own, count - 1u);
     has_page = own < count;
     return (plan[pass.pages + at / 2u] >> 16u * (at % 2u) & 0xffffu) + (LANE & (1u << strip_bits) - 1u);
 }
@@ -74,14 +71,13 @@ void load_job() {
     job.first_part = SET.first_part;
 
     vec2 range = vec2(segment.range_and_job >> 16 & 0xffu, segment.range_and_job >> 24) - 127.0;
-    range = mix(range, VIEW.far_depth - vec2(1.0, 0.0), bvec2(is_parallel()));
     to_bucket = vec2(1.0, -range.x) * float(job.bucket_count) / (range.y - range.x);
 }
 
 uint bucket_at(vec3 position) {
     vec3 away = position - VIEW.eye;
-    float depth = dot(VIEW.to_depth.xyz, position) + VIEW.to_depth.w, octaves = log2(dot(away, away) + 1e-30);
-    return min(uint(clamp(mix(octaves, depth, is_parallel()) * to_bucket.x + to_bucket.y, 0.0, 64.0)), job.bucket_count - 1u);
+    float measure = dot(VIEW.to_depth, vec4(position, 1.0)) + VIEW.by_distance * log2(dot(away, away) + 1e-30);
+    return min(uint(clamp(measure * to_bucket.x + to_bucket.y, 0.0, 64.0)), job.bucket_count - 1u);
 }
 
 vec3 page_center() {
@@ -154,7 +150,8 @@ uint sieve() {
             word |= bucket + 1u << shift;
         } else if (!outside) {
             uint flags = only_if(!inside, CROSSING) | only_if(marked, MARKED);
-            queue[atomicAdd(queued, 1u)] = bucket << BUCKET_SHIFT | flags | lane_first & ~(MYR_PAGE_SIZE - 1u) | index;
+            // A plain store would spread the exact test's `precise` back over the whole sieve.
+            atomicExchange(queue[atomicAdd(queued, 1u)], bucket << BUCKET_SHIFT | flags | lane_first & ~(MYR_PAGE_SIZE - 1u) | index);
         }
     }
     return word;
@@ -164,6 +161,7 @@ uint first_keys() {
     uint word = 0u;
     if (has_page && job.tested > 0u) {
         page_numbers[lane_first / MYR_PAGE_SIZE] = page;
+        works[JOB_INDEX].pages[LANE / 32u] = page;
 #ifdef LATE
         // Small jobs mean idle lanes, and then this would only delay the instances' own tests.
         if (job.tested < MYR_TESTED_PAGES || is_format(MYR_PLAIN) || !page_occluded())
@@ -221,8 +219,6 @@ void main() {
         works[JOB_INDEX].job = uvec4[](uvec4(job.set, job.view, job.flags, job.tested),
                                        uvec4(job.first_job, job.job_count, job.bucket_count, job.list),
                                        uvec4(job.first_order, job.order_count, job.first_part, 0u));
-    if (LANE % 32u == 0u)
-        works[JOB_INDEX].pages[LANE / 32u] = page;
     keys[LANE] = first_keys();
     barrier();
     for (uint k = LANE; k < queued; k += MYR_PAGE_SIZE)

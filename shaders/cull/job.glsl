@@ -112,7 +112,7 @@ float past_switch(uint lod, vec3 position, float stretch) {
     precise float threshold = SET.lod_thresholds[lod] * VIEW.lod_scale;
     if (has(MYR_SET_LOD_BY_ERROR)) {
         threshold *= stretch * VIEW.error_scale;
-        if ((VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u)
+        if (VIEW.lod_by_distance == 0.0)
             return 1.0 / threshold - 1.0;
         threshold = (threshold + stretch * SET.lod_reach) * VIEW.lag_scale;
     }

@@ -15,8 +15,8 @@ layout(std430, binding = MYR_BIND_RESULTS) writeonly buffer Results { uint resul
 shared uint totals[MYR_BINS], octet_totals[8]; // of the segment
 shared uint earlier[MYR_BINS];                 // in its earlier jobs
 shared uint bin_starts[MYR_BINS];              // in the list
-shared uint members[JOB_WORDS][MYR_BINS];      // a bit for each instance
-shared uint quad_starts[QUADS][MYR_BINS];      // among the job's members of the bin
+shared uint members[JOB_WORDS * MYR_BINS];     // a bit for each instance
+shared uint quad_starts[QUADS * MYR_BINS];     // among the job's members of the bin
 shared uint whole_keys[2u * MYR_WHOLE_PAGES];
 
 void write_row(uint at, uvec4 words) {
@@ -38,9 +38,9 @@ uint take_key(inout uint keys, out uint number) {
 void enrol(uint keys) {
     while (keys != 0u) {
         uint number, key = take_key(keys, number), bin = key % KEY_FADING - 1u;
-        atomicOr(members[number / 32u][bin], 1u << LANE % 32u);
+        atomicOr(members[number / 32u * MYR_BINS + bin], 1u << LANE % 32u);
         if (has(MYR_SET_FADES) && key >= KEY_FADING)
-            atomicOr(members[number / 32u][bin + bins_per_lod()], 1u << LANE % 32u);
+            atomicOr(members[number / 32u * MYR_BINS + bin + bins_per_lod()], 1u << LANE % 32u);
     }
 }
 
@@ -68,25 +68,31 @@ void read_sums() {
     atomicAdd(octet_totals[BIN / 8u], total);
 }
 
-// The early phase fills the segment's list from the front and the late phase from the back.
+// The early phase fills the segment's list from the front and the late phase from the back. Each
+// quarter of the lanes adds a share.
 void find_bin_starts() {
-    uint start = pass.lists + job.list;
-    FOR_EIGHT(k, start += (uint(k < BIN / 8u) - pass.late) * octet_totals[k] + only_if(k < BIN % 8u, totals[BIN / 8u * 8u + k]))
-    bin_starts[BIN] = start;
+    uvec2 k = uvec2(0u, 4u) + QUARTER;
+    uvec2 octets = uvec2(octet_totals[k.x], octet_totals[k.y]) * (uvec2(lessThan(k, uvec2(BIN / 8u))) - pass.late);
+    uvec2 bins = uvec2(totals[BIN / 8u * 8u + k.x], totals[BIN / 8u * 8u + k.y]) & -uvec2(lessThan(k, uvec2(BIN % 8u)));
+    atomicAdd(bin_starts[BIN], octets.x + octets.y + bins.x + bins.y);
 }
 
 void find_quad_starts() {
     uint start = earlier[BIN];
-    for (uint word = 0u; word < job.tested * MYR_HISTORY_WORDS; word += 4u) {
-        quad_starts[word / 4u][BIN] = start;
-        FOR_FOUR(k, word, start += uint(bitCount(members[k][BIN])))
+    for (uint quad = 0u; quad < job.tested * MYR_HISTORY_WORDS / 4u; quad++) {
+        quad_starts[quad * MYR_BINS + BIN] = start;
+        uvec4 at = (4u * quad + uvec4(0u, 1u, 2u, 3u)) * MYR_BINS + BIN;
+        ivec4 counts = bitCount(uvec4(members[at.x], members[at.y], members[at.z], members[at.w]));
+        start += uint(counts.x + counts.y + counts.z + counts.w);
     }
 }
 
 uint place_of(uint number, uint bin) {
-    uint at = bin_starts[bin] + quad_starts[number / 128u][bin], own = number / 32u;
-    FOR_FOUR(k, number / 128u * 4u, at += uint(bitCount(only_if(k < own, members[k][bin]))))
-    return at + uint(bitCount(members[own][bin] & (1u << LANE % 32u) - 1u));
+    uint own = number / 32u;
+    uvec3 words = own / 4u * 4u + uvec3(0u, 1u, 2u), at = words * MYR_BINS + bin;
+    uvec4 before = uvec4(members[at.x], members[at.y], members[at.z], members[own * MYR_BINS + bin]);
+    ivec4 counts = bitCount(before & uvec4(-uvec3(lessThan(words, uvec3(own))), (1u << LANE % 32u) - 1u));
+    return bin_starts[bin] + quad_starts[own / 4u * MYR_BINS + bin] + uint(counts.x + counts.y + counts.z + counts.w);
 }
 
 void write_entry(uint number, uint bin, uint fade) {
@@ -125,12 +131,16 @@ void write_tested(uint keys) {
     }
 }
 
+// A lane past the end writes the last entry again, which spares it a branch.
 void write_whole() {
     for (uint p = LANE / 32u; p < MYR_WHOLE_PAGES; p += MYR_PAGE_SIZE / 32u) {
         uint key = whole_keys[p], bin = key % MYR_BINS;
         uint start = bin_starts[bin] + earlier[bin] + whole_keys[MYR_WHOLE_PAGES + p];
-        uint entry = key >> 16 << MYR_PAGE_BITS | LANE % 32u;
-        FOR_EIGHT(k, if (32u * k + LANE % 32u < WHOLE_COUNT(key)) results[start + 32u * k + LANE % 32u] = entry + 32u * k)
+        uint entry = key >> 16 << MYR_PAGE_BITS, count = WHOLE_COUNT(key);
+        for (uint first = LANE % 32u; first < count; first += 128u) {
+            uvec4 index = min(first + uvec4(0u, 32u, 64u, 96u), count - 1u);
+            FOR_FOUR(k, 0u, results[start + index[k]] = entry + index[k])
+        }
     }
 }
 
@@ -139,21 +149,21 @@ void main() {
     uvec4 first = works[JOB_INDEX].job[0], second = works[JOB_INDEX].job[1], third = works[JOB_INDEX].job[2];
     uint keys = works[JOB_INDEX].keys[LANE];
     page = works[JOB_INDEX].pages[LANE / 32u];
-    FOR_EIGHT(k, members[4u * k + QUARTER][BIN] = 0u)
+    FOR_EIGHT(k, members[k * MYR_PAGE_SIZE + LANE] = 0u)
     earlier[BIN] = totals[BIN] = 0u;
     octet_totals[LANE % 8u] = 0u;
     barrier();
 
     job = Job(first.x, first.y, first.z, first.w, second.x, second.y, second.z, second.w, third.x, third.y, third.z);
+    bin_starts[BIN] = pass.lists + job.list;
     read_sums();
     if (job.tested > 0u)
         enrol(keys);
     else if (LANE < 2u * MYR_WHOLE_PAGES)
         whole_keys[LANE] = keys;
     barrier();
+    find_bin_starts();
     if (QUARTER == 0u)
-        find_bin_starts();
-    if (QUARTER == 1u)
         find_quad_starts();
     barrier();
 

@@ -68,7 +68,7 @@ uint key_of(uint page, uint index, bool crossing) {
     vec3 position = position_of(stored);
     precise float stretch = stored.stretch * SPACE.stretch;
     float away = distance_between(position, VIEW.lod_eye);
-    precise float least_size = VIEW.least_size * mix(away, 1.0, (VIEW.flags & MYR_VIEW_LOD_PARALLEL) != 0u);
+    precise float least_size = VIEW.least_size * (VIEW.lod_by_distance * away + (1.0 - VIEW.lod_by_distance));
     precise float size = stretch * SET.lod_radius;
     if (stored.invalid && VIEW.tally != ~0u && pass.late == uint(has(MYR_SEGMENT_OCCLUSION)))
         atomicAdd(tally[VIEW.tally + MYR_TALLY_INVALID], 1u);

@@ -75,8 +75,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
     const float lod_pixels = camera->lod_pixels > 0 ? camera->lod_pixels : lod_camera->lod_pixels;
     myr_gpu_view out = {
         .plane_count = lens->frustum.count,
-        .flags = (lens->parallel ? MYR_VIEW_PARALLEL : 0) |
-                 (lod_view->lens.parallel ? MYR_VIEW_LOD_PARALLEL : 0),
+        .by_distance = !lens->parallel,
+        .lod_by_distance = !lod_view->lens.parallel,
         /* Attributes carry no fade, so there LODs switch. */
         .kept_flags = view->delivery.attributes ? ~MYR_SET_FADES : UINT32_MAX,
         .added_flags = camera->occlusion ? MYR_SEGMENT_OCCLUSION : 0,
@@ -107,8 +107,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
             out.lod_eyes[octave][k] =
                 (float)(lod_view->trail.eyes[octave][k] - context->scene.world.anchor[k]);
     }
-    for (int k = 0; k < 4; k++)
-        out.to_depth[k] = (float)lens->to_pixels[2][k];
+    for (int k = 0; lens->parallel && k < 4; k++)
+        out.to_depth[k] = (float)(lens->to_pixels[2][k] + (k == 3 && camera->reversed_depth));
     for (int i = 0; i < 16; i++)
         out.to_pixels[i / 4][i % 4] = (float)lens->to_pixels[i % 4][i / 4];
     return out;

@@ -30,8 +30,10 @@ typedef struct planner {
 } planner;
 
 /* From squared distances in world units, as myr_gpu_segment has it. */
-static uint32_t sorting_range(float nearest, float farthest) {
-    enum { LEAST = 2 * SORTED_OCTAVES + 1, MOST = 254 };
+static uint32_t sorting_range(const planner *plan, float nearest, float farthest) {
+    enum { LEAST = 2 * SORTED_OCTAVES + 1, MOST = 254, BIAS = 127 };
+    if (plan->lister.view->lens.parallel) /* its depths run from 0 to 1 */
+        return (BIAS + 1u) << 24 | BIAS << 16;
     const uint32_t far_bits = ((myr_word){.real = farthest}).bits >> 23;
     const uint32_t near_bits = ((myr_word){.real = nearest}).bits >> 23;
     const uint32_t last = MYR_MIN(MYR_MAX(far_bits + 1, LEAST), MOST);
@@ -200,7 +202,7 @@ static myr_result list_tree(planner *plan, float farthest, uint32_t crossed) {
     const double corner = myr_box_farthest_squared(&set->box, plan->eye) * stretch * stretch;
     const double nearest = myr_box_nearest_squared(&set->box, plan->eye) * stretch * stretch;
     plan->lister.range =
-        sorting_range((float)MYR_MIN(nearest, farthest), (float)MYR_MIN(corner, farthest));
+        sorting_range(plan, (float)MYR_MIN(nearest, farthest), (float)MYR_MIN(corner, farthest));
     MYR_TRY(walk(plan, &set->nodes[set->root], crossed));
     while (plan->listed != plan->queued)
         MYR_TRY(list_oldest(plan));
@@ -226,7 +228,7 @@ static myr_result plan_set(planner *plan, const myr_frozen_set *set, uint32_t cr
         (set->flags & lister->description->kept_flags) | lister->description->added_flags;
     if (set->nodes)
         return list_tree(plan, farthest * farthest, crossed);
-    lister->range = sorting_range(0, farthest * farthest);
+    lister->range = sorting_range(plan, 0, farthest * farthest);
     return list_row(plan);
 }
 
