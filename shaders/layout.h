@@ -116,6 +116,8 @@ typedef float myr_mat4[4][4];
 #define MYR_BIND_RESULTS 7
 #define MYR_BINDINGS 8
 
+#define MYR_ANCHOR_LANES 64u
+
 #define MYR_PATCH_WORDS 2u /* the target; the source above the count */
 #define MYR_PATCH_COUNT_BITS 10u
 #define MYR_PATCH_MOST 512u /* words for one work group */
@@ -139,10 +141,10 @@ MYR_STRUCT(myr_gpu_space) {
     myr_vec3 anchor_high;
     float stretch;
     myr_vec3 anchor_low;
-    myr_u32 frame;
+    myr_u32 frame; /* in which it was uploaded */
 };
 
-/* Record 0 holds only the spaces of sets that have no parent. */
+/* Record 0 holds the spaces of sets that have no parent, and the origin as its translation. */
 MYR_STRUCT(myr_gpu_set) {
     myr_gpu_space space, previous_space;
     float reach; /* from the pivot, with the model's margin and the most growth */
@@ -162,6 +164,7 @@ MYR_STRUCT(myr_gpu_set) {
     myr_u32 draw_distances;       /* 1 if it has one, or 0 */
     float padding;
     float lod_thresholds[8];
+    myr_u32 to_anchor[24]; /* a parent's inverse basis and its translation, as doubles */
 };
 
 /* One sub-mesh at one LOD. The GPU makes it a draw for each class of survivors, or two if it is
@@ -229,8 +232,9 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
     FIELD(late)                                                                                    \
     FIELD(first_patch)                                                                             \
     FIELD(copied_words)                                                                            \
+    FIELD(set_count)                                                                               \
     FIELD(x) FIELD(y) FIELD(width) FIELD(height) FIELD(samples) FIELD(reversed) FIELD(depth_step)
-#define MYR_PASS_WORDS 21u
+#define MYR_PASS_WORDS 22u
 
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 

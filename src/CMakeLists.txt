@@ -28,7 +28,7 @@ if(NOT MSVC)
 endif()
 
 myriad_embed_shaders(myriad "${PROJECT_SOURCE_DIR}/shaders" myr_shaders.h myr_
-  patch.comp cull/classify.comp cull/scatter.comp cull/pyramid.comp grass/brush.comp
-  host/vertex.glsl host/fragment.glsl host/compute.glsl)
+  patch.comp anchor.comp cull/classify.comp cull/scatter.comp cull/pyramid.comp
+  grass/brush.comp host/vertex.glsl host/fragment.glsl host/compute.glsl)
 myriad_embed_shaders(myriad "${PROJECT_SOURCE_DIR}/shaders" myr_grass_shaders.h myr_
   grass/blade.glsl grass/grass.vert grass/grass.frag grass/sow.comp grass/trample.comp)

@@ -5,6 +5,7 @@
 #define TEST_GROUPS(GROUP)                                                                         \
     GROUP(bounds)                                                                                  \
     GROUP(counts)                                                                                  \
+    GROUP(many_sets)                                                                               \
     GROUP(promise)                                                                                 \
     GROUP(shaders)                                                                                 \
     GROUP(errors)                                                                                  \

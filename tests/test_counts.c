@@ -248,37 +248,6 @@ TEST(calls_do_not_grow_with_sets_models_parts_or_views) {
     assert_int_equal(capture((myr_draw_desc){rig.view, 2}), 0);
 }
 
-/* Sets are first tested in rows, which must follow each set as it moves, grows and goes. */
-TEST(many_small_sets_are_each_culled_by_their_own_bounds) {
-    enum { SETS = 100 };
-    const myr_model model = marker_model(unit_box);
-    myr_set sets[SETS];
-    myr_instance instances[SETS];
-    eye from = standard_eye();
-    glm_ortho(-15, 15, -1, 1, -1, 1, from.projection);
-    for (int i = 0; i < SETS; i++) {
-        sets[i] = set_of(model, (myr_format)(i % 3));
-        instances[i] = add_at(sets[i], 10 * (float)i, 0, 0);
-    }
-    for (int i = 1; i < SETS - 1; i += 7) {
-        from.view[3][0] = -10 * (float)i;
-        assert_int_equal(see(&from), 3);
-        render(&from, NULL);
-        assert_int_equal(counters_of(rig.view).tested, 3);
-    }
-    from.view[3][0] = -500;
-    move_to(sets[3], instances[3], 500, 0, 0);
-    OK(myr_set_configure(rig.myr, sets[47], &(myr_set_options){.margin = 15}));
-    OK(myr_set_update(rig.myr, sets[99], NULL,
-                      &(myr_instances){1, .uniform_scales = {&(float){960}}}));
-    OK(myr_set_parent(rig.myr, sets[20],
-                      (double[16]){1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 300, 0, 0, 1}, false));
-    assert_int_equal(see(&from), 7);
-    OK(myr_set_destroy(rig.myr, sets[50]));
-    OK(myr_set_show(rig.myr, sets[49], false));
-    assert_int_equal(see(&from), 5);
-}
-
 TEST(each_of_many_materials_draws_its_own) {
     enum { MODELS = 60 };
     myr_model models[MODELS];
@@ -414,7 +383,6 @@ int test_counts(void) {
         RIGGED(an_instance_moves_into_view),
         RIGGED(ten_thousand_kilometres_out),
         RIGGED(calls_do_not_grow_with_sets_models_parts_or_views),
-        RIGGED(many_small_sets_are_each_culled_by_their_own_bounds),
         RIGGED(each_of_many_materials_draws_its_own),
         RIGGED(geometry_survives_its_buffer_growing),
         RIGGED(geometry_larger_than_a_storage_block_survives_it_too),

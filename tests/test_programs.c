@@ -56,7 +56,7 @@ TEST(new_kinds_of_set_cost_one_more_compiling_in_all) {
         add_at(set_of(model, format), 0, 0, -5);
     }
     assert_int_equal(see(&from), 7);
-    assert_int_equal(spy.links, 4);
+    assert_int_equal(spy.links, 5); /* and the pass that moves parents' anchors */
 }
 
 TEST(a_set_that_comes_into_view_needs_no_new_program) {

@@ -15,11 +15,12 @@ enum {
     MYR_PROGRAM_OTHER = 2, /* classify: late; scatter: attributes; pyramid: multisampled */
     MYR_PROGRAM_PATCH = 0,
     MYR_PROGRAM_PYRAMID = 4,
-    MYR_PROGRAM_BRUSH = 8,
-    MYR_PROGRAM_CLASSIFY = 12, /* from here on, they depend on the device's `traits` */
-    MYR_PROGRAM_CLASSIFY_ONE_VIEW = 16,
-    MYR_PROGRAM_SCATTER = 20,
-    MYR_PROGRAMS = 24
+    MYR_PROGRAM_ANCHOR = 8,
+    MYR_PROGRAM_BRUSH = 12,
+    MYR_PROGRAM_CLASSIFY = 16, /* from here on, they depend on the device's `traits` */
+    MYR_PROGRAM_CLASSIFY_ONE_VIEW = 20,
+    MYR_PROGRAM_SCATTER = 24,
+    MYR_PROGRAMS = 28
 };
 
 #define MYR_HOST_BINDINGS 4u /* records, pages, sets and results, in the host's shaders */

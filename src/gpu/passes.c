@@ -137,6 +137,13 @@ void myr_pyramid_build(myr_device *device, const myr_gpu_pass *pass, const myr_b
     device->gl.MemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
 }
 
+void myr_move_anchors(myr_device *device, const myr_buffer *records, uint32_t count) {
+    device->gl.BindBufferBase(GL_SHADER_STORAGE_BUFFER, MYR_BIND_SETS, records->name);
+    myr_device_dispatch(device, MYR_PROGRAM_ANCHOR, &(myr_gpu_pass){.set_count = count},
+                        MYR_CEIL_DIV(count, MYR_ANCHOR_LANES), 1);
+    myr_buffer_barrier(device);
+}
+
 void myr_bind_for_host(const myr_device *device, const myr_storage_names *storage) {
     bind_storage(device, device->first_binding, storage->records);
     bind_storage(device, device->first_binding + 1, storage->pages);

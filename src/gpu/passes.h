@@ -36,6 +36,9 @@ myr_result myr_pyramid_prepare(myr_device *device, const myr_depth *depth, myr_g
                                myr_buffer *pyramid);
 void myr_pyramid_build(myr_device *device, const myr_gpu_pass *pass, const myr_buffer *pyramid);
 
+/* Runs anchor.comp, which is compiled, over the set records. Changes MYR_STATE_PASSES. */
+void myr_move_anchors(myr_device *device, const myr_buffer *records, uint32_t count);
+
 /* Changes MYR_STATE_HOST_BINDINGS. */
 void myr_bind_for_host(const myr_device *device, const myr_storage_names *storage);
 

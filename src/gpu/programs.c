@@ -12,6 +12,7 @@ static const struct {
 } passes[] = {
     {"myriad patch", myr_patch_comp, "", ""},
     {"myriad pyramid", myr_pyramid_comp, "", "#define MULTISAMPLED\n"},
+    {"myriad anchor", myr_anchor_comp, "", ""},
     {"myriad brush", myr_brush_comp, "", ""},
     {"myriad classify", myr_classify_comp, "", "#define LATE\n"},
     {"myriad classify", myr_classify_comp, "#define ONE_VIEW\n", "#define LATE\n"},

@@ -156,7 +156,11 @@ static MYR_INLINE float myr_record_stretch(myr_record record, bool *mirrored) {
         *mirrored = (bits >> 13 ^ bits >> 14 ^ bits >> 15) & 1u;
         return myr_compact_size(bits);
     }
-    if (record.format != MYR_FORMAT_AFFINE)
+    if (record.format == MYR_FORMAT_PLAIN) { /* rounded up, to spare the load of its details */
+        *mirrored = record.place[3].bits & MYR_MIRRORED;
+        return ((myr_word){(record.place[3].bits & (MYR_MIRRORED - 1)) << MYR_STRETCH_SHIFT}).real;
+    }
+    if (record.format == MYR_FORMAT_FULL)
         return myr_scale_stretch(record.details, mirrored);
     const myr_record copy = record;
     bool flips = false;

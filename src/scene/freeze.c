@@ -8,42 +8,35 @@
 
 enum { USUAL_STREAM_BYTES = 1 << 19 };
 
-static myr_placement placement_of(const myr_affine *parent, const myr_affine *inverse,
-                                  const double origin[3]) {
-    myr_placement placement = {
-        .basis = *parent,
-        .inverse = *inverse,
-        .stretch = myr_affine_stretch(parent),
-        .inverse_stretch = myr_affine_stretch(inverse),
-        .mirrored = myr_affine_determinant(parent) < 0,
-    };
-    for (int k = 0; k < 3; k++) {
-        placement.anchor[k] = origin[k] - parent->columns[3][k];
-        placement.basis.columns[3][k] = placement.inverse.columns[3][k] = 0;
-    }
-    myr_affine_vector(inverse, placement.anchor, placement.anchor);
-    return placement;
+static bool same_point(const double a[3], const double b[3]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-/* Returns whether the space changed. */
-static bool advance_space(const myr_placement *placement, bool teleported, myr_gpu_space *space,
-                          myr_gpu_set *record) {
-    myr_gpu_space now = {.stretch = (float)placement->stretch};
+static myr_gpu_space space_of(const myr_scene *scene, const myr_placement *placement,
+                              const double origin[3]) {
+    myr_gpu_space space = {.stretch = (float)placement->stretch,
+                           .frame = (uint32_t)scene->frame + 1};
+    double anchor[3];
+    myr_placement_anchor(placement, origin, anchor);
     for (int k = 0; k < 3; k++) {
-        now.anchor_high[k] = myr_narrow(placement->anchor[k]);
-        now.anchor_low[k] = (float)(placement->anchor[k] - now.anchor_high[k]);
+        space.anchor_high[k] = myr_narrow(anchor[k]);
+        space.anchor_low[k] = (float)(anchor[k] - space.anchor_high[k]);
         for (int c = 0; c < 3; c++)
-            now.basis[c][k] = (float)placement->basis.columns[c][k];
+            space.basis[c][k] = (float)placement->parent.columns[c][k];
     }
-    record->space = now;
-    record->previous_space = teleported ? now : *space;
-    *space = now;
-    bool moved = false;
-    for (int k = 0; k < 3; k++)
-        moved |= now.anchor_high[k] != record->previous_space.anchor_high[k] ||
-                 now.anchor_low[k] != record->previous_space.anchor_low[k] ||
-                 !glm_vec3_eqv(now.basis[k], record->previous_space.basis[k]);
-    return moved;
+    return space;
+}
+
+/* `translation` is the parent's, or in record 0 the origin. */
+static void describe_spaces(const myr_scene *scene, const myr_placement *now,
+                            const myr_placement *before, const double translation[3],
+                            myr_gpu_set *record) {
+    myr_affine to_anchor = now->inverse;
+    _Static_assert(sizeof to_anchor == sizeof record->to_anchor, "it travels as words");
+    memcpy(to_anchor.columns[3], translation, sizeof to_anchor.columns[3]);
+    memcpy(record->to_anchor, &to_anchor, sizeof to_anchor);
+    record->space = space_of(scene, now, scene->origin);
+    record->previous_space = space_of(scene, before, scene->last_origin);
 }
 
 static float reach_of(const myr_shape *shape, float margin, const vec3 growth) {
@@ -105,10 +98,26 @@ static const myr_page *only_page(const myr_store *store) {
     return cell && cell->page_count == 1 ? cell->pages[0] : NULL;
 }
 
+/* A query meets the corners of the model's box, which a cull's sphere may leave out. */
+static void box_in_world(const myr_set_data *set, myr_frozen_set *frozen) {
+    const myr_placement *placement = frozen->placement;
+    frozen->boxed = frozen->layers && !myr_store_is_plain(&set->store) &&
+                    placement->stretch * placement->inverse_stretch <= MYR_MOST_UNEVEN;
+    if (!frozen->boxed)
+        return;
+    const myr_shape *shape = set->model->shape;
+    const float corner =
+        glm_vec3_norm((float *)shape->center) + glm_vec3_norm((float *)shape->half_size);
+    frozen->outer = set->has_parent ? myr_placement_box(placement, &frozen->box) : frozen->box;
+    frozen->outer.stretch =
+        frozen->outer.stretch * MYR_MAX(frozen->padding.reach, corner * 1.0002f) +
+        frozen->padding.margin;
+}
+
 static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, myr_gpu_set *record) {
     const myr_store *store = &set->store;
     myr_frozen_set frozen = {
-        .placement = set->has_parent ? &set->placement : &scene->world,
+        .placement = set->has_parent ? &set->frozen_placement : &scene->world,
         .flags = record->flags,
         .first_part = record->first_part,
         .part_count = set->model->shape->part_count,
@@ -133,6 +142,7 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
     if (!set->info.hidden && !set->info.streaming && frozen.part_count > 0 &&
         (frozen.nodes || frozen.slots > 0))
         frozen.layers = set->info.options.layers ? set->info.options.layers : UINT32_MAX;
+    box_in_world(set, &frozen);
     return frozen;
 }
 
@@ -145,26 +155,29 @@ static void put_frozen(myr_scene *scene, uint32_t index, myr_frozen_set frozen) 
 }
 
 static void upload_record(myr_scene *scene, size_t index, const myr_gpu_set *record) {
+    const bool anchors = index == 0 || record->flags & MYR_SET_PARENT;
     myr_upload(&scene->uploader, &scene->set_records, index * sizeof *record, record,
-               sizeof *record);
+               anchors ? sizeof *record : offsetof(myr_gpu_set, to_anchor));
+}
+
+/* Returns whether the set has moved. After a jump it is as if it had been here already. */
+static bool follow_parent(const myr_scene *scene, myr_set_data *set, myr_gpu_set *record) {
+    const myr_placement *now = &set->placement,
+                        *before = set->teleported ? now : &set->frozen_placement;
+    bool moved = false;
+    for (int c = 0; c < 4; c++)
+        moved |= !same_point(now->parent.columns[c], before->parent.columns[c]);
+    describe_spaces(scene, now, before, now->parent.columns[3], record);
+    record->flags |= myr_affine_determinant(&now->parent) < 0 ? MYR_DRAW_MIRRORED : 0;
+    set->frozen_placement = *now;
+    return moved;
 }
 
 /* Returns whether the next commit must visit the set even if the host leaves it alone. */
-static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
-                       const double last_origin[3]) {
+static bool finish_set(myr_scene *scene, uint32_t index) {
     myr_set_data *set = myr_scene_set_at(scene, index);
     myr_gpu_set record = describe(set);
-    bool moved = false;
-    if (set->has_parent) {
-        /* After a jump it is as if the set had been here already, seen from the last origin. */
-        if (set->teleported) {
-            const myr_placement before = placement_of(&set->parent, &set->inverse, last_origin);
-            advance_space(&before, true, &set->space, &record);
-        }
-        set->placement = placement_of(&set->parent, &set->inverse, origin);
-        moved = advance_space(&set->placement, false, &set->space, &record);
-        record.flags |= set->placement.mirrored ? MYR_DRAW_MIRRORED : 0;
-    }
+    const bool moved = set->has_parent && follow_parent(scene, set, &record);
     set->teleported = false;
     set->info.streaming &= set->store.postponed != NULL;
     scene->kinds |= 1u << myr_kind_of(record.flags);
@@ -175,18 +188,25 @@ static bool finish_set(myr_scene *scene, uint32_t index, const double origin[3],
     return moved || set->info.streaming || myr_store_untidy(&set->store);
 }
 
-static void finish_world(myr_scene *scene, const double origin[3]) {
-    const myr_affine identity = myr_affine_identity();
-    const bool first = scene->frame == 0, moved_before = scene->world_moved;
+/* Returns whether this frame's anchors, or the previous ones, differ from those on the GPU. */
+static bool take_origin(myr_scene *scene, const double origin[3]) {
+    const bool moved_before = scene->origin_moved;
+    memcpy(scene->last_origin, scene->frame ? scene->origin : origin, sizeof scene->last_origin);
+    memcpy(scene->origin, origin, sizeof scene->origin);
+    scene->origin_moved = !same_point(scene->origin, scene->last_origin);
+    return moved_before || scene->origin_moved;
+}
+
+static void finish_world(myr_scene *scene) {
     myr_gpu_set record = {0};
-    scene->world = placement_of(&identity, &identity, origin);
-    scene->world_moved = advance_space(&scene->world, first, &scene->world_space, &record);
-    record.space.frame = (uint32_t)scene->frame + 1;
-    if (first || moved_before || scene->world_moved || scene->keeping_previous > 0)
-        upload_record(scene, 0, &record);
+    describe_spaces(scene, &scene->world, &scene->world, scene->origin, &record);
+    upload_record(scene, 0, &record);
 }
 
 static void upload(myr_scene *scene, const double origin[3]) {
+    const bool shifts = take_origin(scene, origin), anchors = shifts && scene->parents > 0;
+    if (scene->queue.count > 0 || anchors)
+        myr_buffer_barrier(&scene->device);
     for (uint32_t block = 0; block < scene->blocks.list.count; block++) {
         for (size_t i = 0; i < scene->queue.count; i++)
             myr_upload_records(&scene->uploader, &scene->blocks, block,
@@ -198,18 +218,19 @@ static void upload(myr_scene *scene, const double origin[3]) {
     for (size_t i = 0; i < scene->queue.count; i++)
         myr_parts_upload(&scene->uploader, &scene->parts,
                          myr_scene_set_at(scene, scene->queue.items[i])->model->shape);
-    double last_origin[3];
-    memcpy(last_origin, scene->frame ? scene->world.anchor : origin, sizeof last_origin);
-    finish_world(scene, origin);
+    if (scene->frame == 0 || shifts || scene->keeping_previous > 0)
+        finish_world(scene);
     const size_t count = scene->queue.count;
     scene->queue.count = 0;
     for (size_t i = 0; i < count; i++) {
         const uint32_t index = scene->queue.items[i];
         myr_scene_set_at(scene, index)->queued = false;
-        if (finish_set(scene, index, origin, last_origin))
+        if (finish_set(scene, index))
             myr_scene_queue_set(scene, index);
     }
     myr_upload_flush(&scene->uploader);
+    if (anchors)
+        myr_move_anchors(&scene->device, &scene->set_records, (uint32_t)scene->sets.slots.count);
 }
 
 static void free_destroyed(myr_scene *scene) {
@@ -250,6 +271,7 @@ static myr_result prepare(myr_scene *scene, size_t stream_bytes) {
         MYR_TRY(myr_blocks_place(device, &scene->blocks, &set->store));
         MYR_TRY(myr_parts_place(&device->env, &scene->parts, set->model->shape));
     }
+    MYR_TRY(myr_device_compile(device, scene->parents > 0 ? 1u << MYR_PROGRAM_ANCHOR : 0));
     MYR_TRY(myr_arena_fit(device, &scene->parts.arena));
     MYR_TRY(myr_blocks_fit(device, &scene->blocks));
     return myr_buffer_reserve(device, &scene->set_records, records * sizeof(myr_gpu_set), MYR_KEEP,
@@ -257,18 +279,11 @@ static myr_result prepare(myr_scene *scene, size_t stream_bytes) {
 }
 
 myr_result myr_scene_commit(myr_scene *scene, const myr_frame_desc *desc) {
-    const double *last = scene->world.anchor, *origin = desc->origin;
-    const bool shifts = origin[0] != last[0] || origin[1] != last[1] || origin[2] != last[2];
-    for (uint32_t i = 0; shifts && scene->parents > 0 && i < scene->sets.slots.count; i++)
-        if (myr_scene_set_at(scene, i) && myr_scene_set_at(scene, i)->has_parent)
-            myr_scene_queue_set(scene, i);
     MYR_TRY(prepare(scene, desc->stream_bytes ? desc->stream_bytes : USUAL_STREAM_BYTES));
 
     myr_host_state state;
     myr_state_save(&scene->device, MYR_STATE_PASSES, "myriad upload", &state);
-    if (scene->queue.count > 0)
-        myr_buffer_barrier(&scene->device);
-    upload(scene, origin);
+    upload(scene, desc->origin);
     myr_state_restore(&scene->device, &state);
     for (size_t i = 0; i < scene->shelves.count; i++)
         if (scene->shelves.items[i].stale)

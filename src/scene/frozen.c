@@ -6,17 +6,14 @@ void myr_shelf_fill(myr_shelf *shelf, const myr_frozen_set *sets) {
         const myr_frozen_set *set = &sets[place];
         shelf->drawn |= (uint32_t)(set->layers != 0) << place;
         shelf->layers_by_error |= set->flags & MYR_SET_LOD_BY_ERROR ? set->layers : 0;
-        if (!set->layers || set->flags & MYR_SET_PARENT ||
-            (set->flags & MYR_FORMAT_MASK) == MYR_PLAIN)
+        if (!set->boxed)
             continue;
-        myr_box box = set->box;
-        box.stretch = box.stretch * set->padding.reach + set->padding.margin;
         if (!shelf->boxed)
-            memcpy(shelf->boxes.origin, box.min, sizeof box.min);
+            memcpy(shelf->boxes.origin, set->outer.min, sizeof set->outer.min);
         shelf->boxed |= 1u << place;
         shelf->lone |= (uint32_t)!set->nodes << place;
-        shelf->all = myr_box_union(&shelf->all, &box);
-        myr_box_row_put(&shelf->boxes, place, &box);
+        shelf->all = myr_box_union(&shelf->all, &set->outer);
+        myr_box_row_put(&shelf->boxes, place, &set->outer);
     }
 }
 

@@ -3,14 +3,8 @@
 #define MYR_SCENE_FROZEN_H
 
 #include "space/frustum.h"
+#include "space/placement.h"
 #include "space/tree.h"
-
-/* A set's parent as of this frame. A point p of the set is at basis * (p - anchor). */
-typedef struct myr_placement {
-    myr_affine basis, inverse; /* with no translation */
-    double anchor[3], stretch, inverse_stretch;
-    bool mirrored;
-} myr_placement;
 
 /* Sets of one kind are culled by the same programs. */
 enum { MYR_KIND_LEAN, MYR_KIND_ELABORATE, MYR_KIND_FADING, MYR_SET_KINDS };
@@ -37,17 +31,25 @@ typedef struct myr_frozen_set {
     uint32_t root, instances, cells;
     const myr_node *nodes;
     const myr_placement *placement;
+    bool boxed;
+    myr_box outer; /* then, in world space, with all its padding as its stretch */
 } myr_frozen_set;
 
-/* Sums up MYR_ROW_BOXES sets in a row, so that a view can pass over most without reading them. */
+/* A parent that stretches one way more than this many times another magnifies rounding too much
+ * for its set to be judged by a box in the world. */
+#define MYR_MOST_UNEVEN 4
+
+/* Sums up MYR_ROW_BOXES sets in a row, so that a view or a query can pass over most without reading
+ * them. */
 typedef struct myr_shelf {
     uint32_t drawn;           /* a bit for each set that has something to draw */
-    uint32_t boxed;           /* for those with a box here: they have cells, and no parent */
-    uint32_t lone;            /* and for those of a single page */
+    uint32_t boxed;           /* for those with their `outer` box here */
+    uint32_t lone;            /* for those of a single page */
+    uint32_t edited;          /* and for those that the host has changed since */
     uint32_t layers_by_error; /* of the sets whose LODs go by error */
     bool stale;
     myr_box all;
-    myr_box_row boxes; /* in world space, with their padding as their stretch */
+    myr_box_row boxes;
 } myr_shelf;
 
 void myr_shelf_fill(myr_shelf *shelf, const myr_frozen_set *sets);

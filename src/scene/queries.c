@@ -12,10 +12,23 @@ static void search_set(const myr_scene *scene, uint32_t index, const myr_query *
         return;
     myr_search_set(search, &(myr_subject){{index, scene->sets.slots.items[index].generation},
                                           &set->store,
-                                          &set->parent,
-                                          &set->inverse,
+                                          &set->placement,
                                           set->model->shape->center,
                                           set->model->shape->half_size});
+}
+
+/* Sets that are as the frame froze them are first tested on their shelves. */
+static void search_all(const myr_scene *scene, const myr_query *query, myr_search *search) {
+    const myr_frustum hull = myr_probe_hull(&search->probe);
+    for (uint32_t first = 0; first < scene->sets.slots.count; first += MYR_ROW_BOXES) {
+        uint32_t left = (1u << MYR_MIN(scene->sets.slots.count - first, MYR_ROW_BOXES)) - 1;
+        if (first < scene->frozen.count) {
+            const myr_shelf *shelf = &scene->shelves.items[first / MYR_ROW_BOXES];
+            left &= ~myr_shelf_sift(shelf, &hull).outside | shelf->edited;
+        }
+        for (; left; left &= left - 1)
+            search_set(scene, first + myr_lowest_bit(left), query, search);
+    }
 }
 
 static myr_result run(myr_context *context, const myr_query *query, myr_probe probe,
@@ -26,20 +39,18 @@ static myr_result run(myr_context *context, const myr_query *query, myr_probe pr
     MYR_REQUIRE(env, count);
     if (query->capacity > 0)
         MYR_REQUIRE(env, query->hits);
-    uint32_t first = 0, end = (uint32_t)scene->sets.slots.count;
-    if (query->set.index != 0) {
-        myr_set_data *set = NULL;
+    myr_set_data *set = NULL;
+    if (query->set.index != 0)
         MYR_TRY(myr_scene_find_set(context, query->set, &set));
-        if (set->store.gpu_capacity > 0)
-            return MYR_FAIL(
-                env, MYR_ERROR_GPU_WRITTEN,
-                "The set is GPU-written: search it in a shader, or with a picking pass.");
-        first = query->set.index;
-        end = first + 1;
-    }
+    if (set && set->store.gpu_capacity > 0)
+        return MYR_FAIL(env, MYR_ERROR_GPU_WRITTEN,
+                        "The set is GPU-written: search it in a shader, or with a picking pass.");
     myr_search search = {probe, query->hits, query->capacity, 0};
-    for (uint32_t i = first; i < end && (probe.kind != MYR_PROBE_RAY || query->capacity > 0); i++)
-        search_set(scene, i, query, &search);
+    const bool wanted = probe.kind != MYR_PROBE_RAY || query->capacity > 0;
+    if (wanted && set)
+        search_set(scene, set->index, query, &search);
+    else if (wanted)
+        search_all(scene, query, &search);
     myr_search_finish(&search);
     *count = search.count;
     return MYR_OK;

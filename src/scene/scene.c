@@ -7,6 +7,7 @@ myr_result myr_scene_init(myr_scene *scene, const myr_context_desc *desc) {
     MYR_TRY(myr_device_init(device, desc));
     const uint32_t salt = (uint32_t)((uintptr_t)scene >> 4) * 2654435761u;
     const size_t fitting = device->limits.block_size / sizeof(myr_gpu_set) - 1;
+    scene->world = myr_placement_identity();
     scene->parts = myr_parts_make(device);
     scene->models = myr_pool_make("model", MYR_MAX_MODELS, salt);
     scene->sets = myr_pool_make("set", (uint32_t)MYR_MIN(fitting, MYR_MAX_SETS), salt);
@@ -83,6 +84,8 @@ void myr_scene_queue_set(myr_scene *scene, uint32_t index) {
     if (!set->queued)
         MYR_PUSH(&scene->queue) = index;
     set->queued = true;
+    if (index < scene->frozen.count)
+        scene->shelves.items[index / MYR_ROW_BOXES].edited |= 1u << index % MYR_ROW_BOXES;
 }
 
 myr_storage_names myr_scene_storage(const myr_scene *scene, uint32_t block, GLuint results) {

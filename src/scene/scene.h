@@ -19,10 +19,8 @@ typedef struct myr_set_data {
     uint32_t index;
     myr_model_data *model;
     struct myr_set_data *next_user, **user_link; /* in the model's chain */
-    myr_affine parent, inverse;
+    myr_placement placement, frozen_placement;
     bool has_parent, teleported, destroyed, queued;
-    myr_placement placement;
-    myr_gpu_space space;
 } myr_set_data;
 
 typedef struct myr_scene {
@@ -38,9 +36,9 @@ typedef struct myr_scene {
     MYR_LIST(myr_frozen_set) frozen; /* fills its last shelf */
     MYR_LIST(myr_shelf) shelves;
     myr_buffer set_records;
-    myr_placement world;
-    myr_gpu_space world_space;
-    bool world_moved;
+    myr_placement world; /* of the sets that have no parent */
+    double origin[3], last_origin[3];
+    bool origin_moved; /* as the frame began */
     uint32_t sets_made, parents, keeping_previous, with_custom;
     uint32_t kinds;          /* a bit for each that a set has been of */
     size_t instances, cells; /* of the frozen sets */

@@ -108,8 +108,8 @@ myr_result myr_set_create(myr_context *context, const myr_set_desc *desc, myr_se
         .info = {desc->model, desc->batch ? desc->batch->storage : desc->storage, desc->options,
                  .streaming = desc->streamed},
         .model = model,
-        .parent = myr_affine_identity(),
-        .inverse = myr_affine_identity(),
+        .placement = scene->world,
+        .frozen_placement = scene->world,
         .teleported = true,
     };
     const myr_result result = make_store(scene, &data->info.storage, desc->batch, &data->store);
@@ -179,25 +179,23 @@ myr_result myr_set_show(myr_context *context, myr_set set, bool shown) {
 myr_result myr_set_parent(myr_context *context, myr_set set, const double *matrix, bool teleport) {
     myr_set_data *data = NULL;
     MYR_TRY(open_set(context, set, &data));
-    myr_affine parent = myr_affine_identity(), inverse = parent;
+    myr_placement placement = myr_placement_identity();
     if (matrix) {
         MYR_TRY(myr_check_doubles(env_of(context), "matrix", matrix, 16));
-        parent = myr_affine_from_matrix(matrix);
+        const myr_affine parent = myr_affine_from_matrix(matrix);
         if (fabs(matrix[3]) + fabs(matrix[7]) + fabs(matrix[11]) + fabs(matrix[15] - 1) > 1e-4 ||
-            !myr_affine_invert(&parent, &inverse) ||
-            myr_affine_stretch(&inverse) > MYR_MAX_MAGNITUDE)
+            !myr_placement_make(&parent, &placement) ||
+            placement.inverse_stretch > MYR_MAX_MAGNITUDE)
             return MYR_FAIL(env_of(context), MYR_ERROR_RANGE,
                             "Give a column-major affine parent that has an inverse; to make a set "
                             "vanish, use myr_set_show.");
     }
-    data->parent = parent;
-    data->inverse = inverse;
+    data->placement = placement;
     data->teleported |= teleport;
     /* It keeps a space of its own from now on, so that removing the parent is a motion too. */
     if (matrix && !data->has_parent) {
         myr_scene_of(context)->parents++;
         data->has_parent = true;
-        data->space = myr_scene_of(context)->world_space;
     }
     return MYR_OK;
 }

@@ -104,9 +104,9 @@ static solid solid_of(const walk *state, myr_record record) {
     myr_record_basis(record, basis);
     const myr_affine local = myr_affine_from_basis(basis);
     solid body;
-    myr_affine_point(subject->parent, position, body.center);
+    myr_affine_point(&subject->placement->parent, position, body.center);
     for (int a = 0; a < 3; a++) {
-        myr_affine_vector(subject->parent, local.columns[a], body.axes[a]);
+        myr_affine_vector(&subject->placement->parent, local.columns[a], body.axes[a]);
         body.half_size[a] = subject->half_size[a];
         body.center[a] -= state->search->probe.center[a];
     }
@@ -239,15 +239,36 @@ static void search_node(const walk *state, const myr_node *node) {
     }
 }
 
+myr_frustum myr_probe_hull(const myr_probe *probe) {
+    const myr_affine identity = myr_affine_identity();
+    myr_affine axes = identity;
+    const bool ray = probe->kind == MYR_PROBE_RAY;
+    if (ray) {
+        memcpy(axes.columns[0], probe->vector, sizeof probe->vector);
+        myr_cross(probe->vector, identity.columns[fabs(probe->vector[1]) < 0.9], axes.columns[1]);
+        myr_cross(probe->vector, axes.columns[1], axes.columns[2]);
+    }
+    myr_frustum around = {0}, hull;
+    for (int side = 0; side < 6; side++) {
+        const double *axis = axes.columns[side / 2];
+        double reach = probe->kind == MYR_PROBE_BOX ? probe->vector[side / 2] : probe->reach;
+        reach = ray && side != 1 ? 0 : reach;
+        myr_frustum_add(&around, (const double[]){0, 0, 0, reach}, side % 2 ? -1 : 1,
+                        (const double[]){axis[0], axis[1], axis[2], 0});
+    }
+    myr_frustum_carry(&around, &identity, 1, probe->center, &hull);
+    return hull;
+}
+
 void myr_search_set(myr_search *search, const myr_subject *subject) {
     const myr_probe *probe = &search->probe;
     const myr_store *store = subject->store;
     walk state = {.search = search, .subject = subject};
-    myr_affine_point(subject->inverse, probe->center, state.center);
+    myr_placement_anchor(subject->placement, probe->center, state.center);
     if (probe->kind == MYR_PROBE_RAY)
-        myr_affine_vector(subject->inverse, probe->vector, state.direction);
+        myr_affine_vector(&subject->placement->inverse, probe->vector, state.direction);
     else
-        state.radius = myr_affine_stretch(subject->inverse) *
+        state.radius = subject->placement->inverse_stretch *
                        (probe->kind == MYR_PROBE_BOX ? myr_length(probe->vector) : probe->reach);
     double corner[3];
     for (int k = 0; k < 3; k++)

@@ -2,7 +2,8 @@
 #ifndef MYR_STORE_SEARCH_H
 #define MYR_STORE_SEARCH_H
 
-#include "space/affine.h"
+#include "space/frustum.h"
+#include "space/placement.h"
 #include "store/store.h"
 
 typedef enum myr_probe_kind { MYR_PROBE_RAY, MYR_PROBE_SPHERE, MYR_PROBE_BOX } myr_probe_kind;
@@ -24,9 +25,12 @@ typedef struct myr_search {
 typedef struct myr_subject {
     myr_set set;
     const myr_store *store;
-    const myr_affine *parent, *inverse;
+    const myr_placement *placement;
     const float *center, *half_size; /* of the model's box */
 } myr_subject;
+
+/* Planes around the probe, in world space. */
+myr_frustum myr_probe_hull(const myr_probe *probe);
 
 /* Adds a set's hits. A ray keeps the nearest, and shortens as they come. */
 void myr_search_set(myr_search *search, const myr_subject *subject);

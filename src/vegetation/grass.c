@@ -251,8 +251,8 @@ myr_result myr_grass_update(myr_grass *grass, const myr_grass_frame *frame) {
         return MYR_FAIL(&grass->device->env, MYR_ERROR_ORDER,
                         "Update the grass between myr_frame_begin and myr_cull.");
     const uint8_t *axes = myr_axes_of(grass->desc.rules.up);
-    const double origin[3] = {scene->world.anchor[axes[0]], scene->world.anchor[axes[1]],
-                              scene->world.anchor[axes[2]]};
+    const double origin[3] = {scene->origin[axes[0]], scene->origin[axes[1]],
+                              scene->origin[axes[2]]};
     const float eye[2] = {frame->eye[axes[0]], frame->eye[axes[1]]};
     MYR_TRY(myr_trail_reserve(grass, frame->body_count));
     MYR_TRY(myr_endless_follow(grass, eye));

@@ -60,7 +60,7 @@ static void take_camera(const myr_scene *scene, const myr_camera *camera, myr_vi
     view->seen_in = scene->frame;
     double eye[3];
     for (int k = 0; k < 3; k++)
-        eye[k] = scene->world.anchor[k] + view->lens.eye[k];
+        eye[k] = scene->origin[k] + view->lens.eye[k];
     myr_trail_follow(view->has_last_trail && !camera->cut ? &view->last_trail : NULL, eye,
                      myr_camera_hysteresis(camera), &view->trail);
 }
@@ -105,7 +105,7 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         out.lod_eye[k] = (float)lod_view->lens.eye[k];
         for (uint32_t octave = 0; octave < MYR_LOD_OCTAVES; octave++)
             out.lod_eyes[octave][k] =
-                (float)(lod_view->trail.eyes[octave][k] - context->scene.world.anchor[k]);
+                (float)(lod_view->trail.eyes[octave][k] - context->scene.origin[k]);
     }
     for (int k = 0; lens->parallel && k < 4; k++)
         out.to_depth[k] = (float)(lens->to_pixels[2][k] + (k == 3 && camera->reversed_depth));

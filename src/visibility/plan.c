@@ -2,6 +2,8 @@
 
 #include "visibility/waves.h"
 
+#include <float.h>
+
 enum {
     QUEUED_CELLS = 8,
     SORTED_OCTAVES = 9, /* of distance; anything nearer shares the first bucket */
@@ -180,12 +182,14 @@ static myr_result walk(planner *plan, const myr_node *node, uint32_t crossed) {
 static void enter_space(planner *plan, const myr_placement *space) {
     const myr_lens *lens = &plan->lister.view->lens;
     plan->space = space;
-    myr_frustum_carry(&lens->frustum, &space->basis, space->stretch, space->anchor, &plan->frustum);
+    double anchor[3];
+    myr_placement_anchor(space, plan->lister.context->scene.origin, anchor);
+    myr_frustum_carry(&lens->frustum, &space->parent, space->stretch, anchor, &plan->frustum);
     myr_affine_vector(&space->inverse, lens->eye, plan->eye);
     myr_affine_vector(&space->inverse, plan->lod_view->lens.eye, plan->lod_eye);
     for (int k = 0; k < 3; k++) {
-        plan->eye[k] += space->anchor[k];
-        plan->lod_eye[k] += space->anchor[k];
+        plan->eye[k] += anchor[k];
+        plan->lod_eye[k] += anchor[k];
     }
 }
 
@@ -213,7 +217,8 @@ static myr_result list_tree(planner *plan, float farthest, uint32_t crossed) {
 static myr_result plan_set(planner *plan, const myr_frozen_set *set, uint32_t crossed) {
     myr_lister *lister = &plan->lister;
     lister->set = set;
-    if ((set->flags & MYR_FORMAT_MASK) != MYR_PLAIN) {
+    if ((set->flags & MYR_FORMAT_MASK) != MYR_PLAIN &&
+        (set->nodes || crossed || set->draw_distance < FLT_MAX)) {
         if (set->placement != plan->space)
             enter_space(plan, set->placement);
         const double most =
@@ -255,8 +260,10 @@ myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_vi
                     .eye_size = 4 * MYR_ROUNDING * myr_length(lod_view->lens.eye),
                     .farthest = (float)MYR_MIN(view->lens.farthest, 1e18)};
     view->shares.count = view->runs.count = 0;
-    enter_space(&plan, &scene->world);
-    const myr_frustum world = plan.frustum;
+    /* A parent's rounding, seen from the world, is at most its unevenness times root 3. */
+    myr_frustum world;
+    myr_frustum_carry(&view->lens.frustum, &scene->world.parent,
+                      scene->parents > 0 ? 2 * MYR_MOST_UNEVEN : 1, scene->origin, &world);
     for (uint32_t first = 0; first < scene->frozen.count; first += MYR_ROW_BOXES)
         MYR_TRY(plan_shelf(&plan, &world, first));
     if (context->meter.current)

@@ -73,6 +73,8 @@ static unsigned written_bindings(void) {
         return 0;
     if (strstr(label, "patch"))
         return 0x01;
+    if (strstr(label, "anchor"))
+        return 0x04;
     if (strstr(label, "classify"))
         return 0x70;
     if (strstr(label, "scatter"))
