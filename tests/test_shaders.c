@@ -99,6 +99,41 @@ TEST(stored_values_are_within_their_documented_error) {
     free(things);
 }
 
+/* Quarter and half turns zero some of a quaternion, and a scale of zero hides an axis. */
+TEST(a_matrix_reads_back_however_it_turns_mirrors_or_flattens) {
+    enum { COUNT = 6000 };
+    static mat4 matrices[COUNT];
+    static myr_instance_state states[COUNT];
+    static const float parts[] = {0, 0, 1, -1, 1e-4f, 0.3f}, scales[] = {1, 1, -2, 1e-6f, 3e5f, 0};
+    rng random = {9};
+    for (size_t i = 0; i < COUNT; i++) {
+        versor turn;
+        vec3 scale;
+        for (size_t k = 0; k < 4; k++)
+            turn[k] = k == i % 4 ? 1 : parts[random_bits(&random) % COUNT_OF(parts)];
+        for (size_t k = 0; k < 3; k++)
+            scale[k] = scales[random_bits(&random) % COUNT_OF(scales)];
+        glm_quat_normalize(turn);
+        glm_quat_mat4(turn, matrices[i]);
+        glm_scale(matrices[i], scale);
+    }
+    for (myr_format format = 0; format <= MYR_FORMAT_PLAIN; format += format ? 1u : 2u) {
+        const myr_set set = set_of(marker_model(unit_box), format);
+        OK(myr_set_add(rig.myr, set, &(myr_instances){COUNT, .matrices = {matrices}}, NULL));
+        OK(myr_set_read(rig.myr, set, NULL, COUNT, states, NULL));
+        for (size_t i = 0; i < COUNT; i++) {
+            mat4 composed;
+            glm_quat_mat4(memcpy((versor){0}, states[i].rotation, sizeof(versor)), composed);
+            glm_scale(composed, states[i].scale);
+            for (size_t c = 0; c < 3; c++) {
+                const double tolerance = 1e-5 * glm_vec3_norm(matrices[i][c]);
+                assert_vector(states[i].basis + 3 * c, matrices[i][c], 3, tolerance);
+                assert_vector(composed[c], matrices[i][c], 3, tolerance);
+            }
+        }
+    }
+}
+
 static void assert_two_parts_of_a_strip(const myr_model_desc *desc) {
     myr_model model;
     OK(myr_model_create(rig.myr, desc, &model));
@@ -326,6 +361,7 @@ int test_shaders(void) {
     const struct CMUnitTest shaders[] = {
         RIGGED(every_format_delivers_its_transform_colour_and_numbers),
         RIGGED(stored_values_are_within_their_documented_error),
+        RIGGED(a_matrix_reads_back_however_it_turns_mirrors_or_flattens),
         RIGGED(parts_keep_their_ranges_in_arrays_and_in_host_buffers),
         RIGGED(a_model_may_be_only_a_vertex_count),
         RIGGED(custom_data_follows_its_instance_and_its_stride_is_checked),

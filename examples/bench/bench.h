@@ -85,6 +85,7 @@ typedef struct myriad_options {
     myr_thinning thinning;
     uint32_t more_views; /* beyond the scene's own */
     bool occlusion, no_culling, full_detail, attributes, workers;
+    bool parents; /* each set has one, and the origin moves every frame; for culling only */
 } myriad_options;
 
 typedef struct myriad_method {
@@ -97,6 +98,7 @@ typedef struct myriad_method {
     myr_view views[MOST_VIEWS];
     GLuint program;
     bool measure;
+    uint32_t frames;
 } myriad_method;
 
 myriad_method *myriad_create(const bench *run, const scene *world, myriad_options options);
@@ -107,6 +109,7 @@ myriad_method *myriad_start(const bench *run, const scene *world, myriad_options
 /* Rewrites the scene's instances as the library stored them. */
 void myriad_read_back(const myriad_method *self, scene *world);
 myr_counters myriad_stages(myriad_method *self);
+double myriad_ray_us(const myriad_method *self); /* for the nearest hit */
 
 /* measure.c */
 double median(double *values, size_t count); /* sorts them */

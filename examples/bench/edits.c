@@ -11,6 +11,7 @@ typedef struct live {
     myriad_method *way;
     myr_instance *handles;
     rng random;
+    bool by_matrix; /* moves give whole matrices, not positions */
 } live;
 
 static void open_live(live *self, const bench *run, size_t times, myriad_options with) {
@@ -54,11 +55,24 @@ static double add_rate(const live *self, myr_format format) {
     return (double)instances.count / median(times, COUNT_OF(times)) / 1e6;
 }
 
+static void put_matrix(const thing *item, mat4 matrix) {
+    const float *turn = item->rotation;
+    glm_quat_mat4((versor){turn[0], turn[1], turn[2], turn[3]}, matrix);
+    memcpy(matrix[3], item->position, sizeof item->position);
+}
+
+static myr_instances as_moves(const live *self, size_t count, vec3 *positions, mat4 *matrices) {
+    return (myr_instances){count,
+                           {self->by_matrix ? NULL : positions},
+                           .matrices = {self->by_matrix ? matrices : NULL}};
+}
+
 /* Moves scattered instances by up to `step` on each axis, wrapping at the scene's edge. Returns
  * the render thread's time for the edit and its commit. */
 static double move_some(live *self, float step) {
     static myr_instance handles[MOVED];
     static vec3 positions[MOVED];
+    static mat4 matrices[MOVED];
     const size_t count = self->world.count < MOVED ? self->world.count : MOVED;
     for (size_t i = 0; i < count; i++) {
         const uint32_t id = (uint32_t)(random_bits(&self->random) % self->world.count);
@@ -69,10 +83,12 @@ static double move_some(live *self, float step) {
             positions[i][k] = position[k] =
                 fabsf(moved) > 1024 ? moved - copysignf(2048, moved) : moved;
         }
+        if (self->by_matrix)
+            put_matrix(&self->world.things[id], matrices[i]);
     }
+    const myr_instances moves = as_moves(self, count, positions, matrices);
     const double start = seconds_now();
-    myr_set_update(self->way->myr, self->way->sets[0], handles,
-                   &(myr_instances){count, {positions}});
+    myr_set_update(self->way->myr, self->way->sets[0], handles, &moves);
     myr_frame_begin(self->way->myr, NULL);
     return seconds_now() - start;
 }
@@ -86,29 +102,12 @@ static double move_ms(live *self, float step) {
     return median(times, REPEATS) * 1e3;
 }
 
-static double ray_us(live *self) {
-    double times[1001];
-    for (size_t i = 0; i < COUNT_OF(times); i++) {
-        double origin[3], direction[3];
-        for (int k = 0; k < 3; k++) {
-            origin[k] = random_between(&self->random, -1000, 1000);
-            direction[k] = random_between(&self->random, -1, 1);
-        }
-        myr_hit hit;
-        size_t count = 0;
-        const double start = seconds_now();
-        myr_query_ray(self->way->myr, &(myr_query){.hits = &hit, .capacity = 1}, origin, direction,
-                      0, &count);
-        times[i] = seconds_now() - start;
-    }
-    return median(times, COUNT_OF(times)) * 1e6;
-}
-
 /* The wall time to give every instance a new position and cull. `append` stands in if it is set.
  * Each method starts from a tight array of what it takes. */
 static double move_all_ms(live *self, method *append) {
     vec3 *moved = allocate(self->world.count, sizeof *moved);
-    const myr_instances positions = {self->world.count, {moved}};
+    mat4 *matrices = allocate(self->world.count, sizeof *matrices);
+    const myr_instances moves = as_moves(self, self->world.count, moved, matrices);
     method *way = append ? append : &self->way->base;
     double times[11];
     for (size_t i = 0; i < COUNT_OF(times); i++) {
@@ -116,17 +115,20 @@ static double move_all_ms(live *self, method *append) {
         for (size_t t = 0; t < self->world.count; t++) {
             self->world.things[t].position[0] += 0.1f;
             glm_vec3_copy(self->world.things[t].position, moved[t]);
+            if (self->by_matrix)
+                put_matrix(&self->world.things[t], matrices[t]);
         }
         const double start = seconds_now();
         if (append)
             baseline_upload(append, &self->world);
         else
-            myr_set_update(self->way->myr, self->way->sets[0], NULL, &positions);
+            myr_set_update(self->way->myr, self->way->sets[0], NULL, &moves);
         way->cull(way, &eye);
         glFinish();
         times[i] = seconds_now() - start;
     }
     free(moved);
+    free(matrices);
     return median(times, COUNT_OF(times)) * 1e3;
 }
 
@@ -201,12 +203,18 @@ static void run_moves(const bench *run) {
     report_at_least("bulk add, plain", add_rate(&self, MYR_FORMAT_PLAIN), "M/s", 20);
     const double small = move_ms(&self, 1);
     report_at_most("moving 10,000 by up to 1 unit", small, "ms", 0.5);
+    self.by_matrix = true;
+    report_figure("the same with matrices", move_ms(&self, 1), "ms");
+    self.by_matrix = false;
     report_figure("moving 10,000 by up to 30 units", move_ms(&self, 30), "ms");
     report_figure("moving 10,000 to anywhere", move_ms(&self, 1024), "ms");
     report_figure("moving all of a sorted set, and culling", move_all_ms(&self, NULL), "ms");
     close_live(&self);
+    open_live(&self, run, 1, (myriad_options){.storage.keep_previous = true});
+    report_figure("moving 10,000 by up to 1 unit, with keep_previous", move_ms(&self, 1), "ms");
+    close_live(&self);
     open_live(&self, run, 10, (myriad_options){0});
-    report_at_most("ray query, in ten times as many", ray_us(&self), "us", 50);
+    report_at_most("ray query, in ten times as many", myriad_ray_us(self.way), "us", 50);
     report_at_most("moving 10,000, in ten times as many, against in one", move_ms(&self, 1) / small,
                    "x", 2);
     close_live(&self);
@@ -220,6 +228,8 @@ static void run_plain(const bench *run) {
     report_figure("uploading all matrices, and append", uploading, "ms");
     report_at_most("moving all of a plain set, and culling", move_all_ms(&self, NULL), "ms",
                    uploading);
+    self.by_matrix = true;
+    report_figure("the same with matrices", move_all_ms(&self, NULL), "ms");
     append->destroy(append);
     const uint32_t count = (uint32_t)self.world.count;
     close_live(&self);

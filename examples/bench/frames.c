@@ -167,6 +167,16 @@ static void report_excess(const char *name, timing theirs, timing ours) {
                    round(fmax(0.1 * theirs.frame_ms, 0.02) * 1e3));
 }
 
+static void report_many_sets(const contest *match) {
+    myriad_method *placed =
+        myriad_start(match->run, &match->world, (myriad_options){.parents = true});
+    report_at_most("frustum cull, CPU", match->ours.cpu_us, "us", 200);
+    report_at_most("the same with parents and a moving origin",
+                   measure_cull(match->run, &match->world, &placed->base).cpu_us, "us", 200);
+    report_figure("a ray query of all the sets", myriad_ray_us(match->myriad), "us");
+    placed->base.destroy(&placed->base);
+}
+
 void run_wide(const bench *run, const char *name) {
     scene world = scene_create(name, &run->options);
     contest match = begin(run, name, &world);
@@ -182,7 +192,7 @@ void run_wide(const bench *run, const char *name) {
     report_figure("attributes against plain append", attributes.frame_ms / match.theirs.frame_ms,
                   "x");
     if (world.set_count >= 5000)
-        report_at_most("frustum cull, CPU", match.ours.cpu_us, "us", 200);
+        report_many_sets(&match);
     end(&match, &world);
 }
 

@@ -6,13 +6,12 @@
 #include "common/workers.h"
 
 static void cull(method *way, const camera *eye) {
-    const myriad_method *self = (myriad_method *)way;
+    myriad_method *self = (myriad_method *)way;
     const settings *options = &self->run->options;
     myr_camera cameras[MOST_VIEWS];
     cascade cascades[MOST_VIEWS - 1];
     cameras[0] = (myr_camera){
         .view = self->views[0],
-        .view_matrix = eye->view[0],
         .projection = eye->projection[0],
         .viewport = {0, 0, options->width, options->height},
         .occlusion = self->options.occlusion,
@@ -23,7 +22,12 @@ static void cull(method *way, const camera *eye) {
     scene_cascades(self->world, eye, cascades, extra);
     for (uint32_t c = 0; c < extra; c++)
         cameras[1 + c] = cascade_camera(&cascades[c], self->views[1 + c], self->views[0]);
-    myr_frame_begin(self->myr, &(myr_frame_desc){.measure = self->measure});
+    /* The view follows the origin, so that the same is seen. */
+    const float shift = self->options.parents ? (float)(self->frames++ % 16) : 0;
+    mat4 view;
+    glm_translate_to((vec4 *)eye->view, (vec3){shift, 0, 0}, view);
+    cameras[0].view_matrix = view[0];
+    myr_frame_begin(self->myr, &(myr_frame_desc){{shift}, .measure = self->measure});
     myr_cull(self->myr, cameras, 1 + extra);
 }
 
@@ -108,6 +112,9 @@ myriad_method *myriad_start(const bench *run, const scene *world, myriad_options
                        &(myr_set_desc){model, options.storage, {.thinning = options.thinning}},
                        &self->sets[set]);
         fill_set(self, set);
+        if (options.parents)
+            myr_set_parent(self->myr, self->sets[set],
+                           (const double[16]){[0] = 1, [5] = 1, [10] = 1, [15] = 1}, true);
     }
     for (uint32_t v = 0; v <= options.more_views; v++)
         myr_view_create(self->myr, &(myr_view_desc){NULL, options.attributes, 4, 8},
@@ -124,6 +131,25 @@ myriad_method *myriad_create(const bench *run, const scene *world, myriad_option
                            : SOURCES(glsl_of(self->myr, MYR_GLSL_VERTEX), thinned, myriad_vert),
         SOURCES(flat_frag), NULL);
     return self;
+}
+
+double myriad_ray_us(const myriad_method *self) {
+    double times[201];
+    rng random = {self->run->options.seed};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        double origin[3], direction[3];
+        for (int k = 0; k < 3; k++) {
+            origin[k] = random_between(&random, -1000, 1000);
+            direction[k] = random_between(&random, -1, 1);
+        }
+        myr_hit hit;
+        size_t count = 0;
+        const double start = seconds_now();
+        myr_query_ray(self->myr, &(myr_query){.hits = &hit, .capacity = 1}, origin, direction, 0,
+                      &count);
+        times[i] = seconds_now() - start;
+    }
+    return median(times, COUNT_OF(times)) * 1e6;
 }
 
 void myriad_read_back(const myriad_method *self, scene *world) {

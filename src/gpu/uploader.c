@@ -51,7 +51,7 @@ void myr_upload_flush(myr_uploader *uploader) {
 
 void myr_upload_prepare(myr_uploader *uploader, const myr_buffer *target, size_t patches,
                         size_t size) {
-    const size_t end = uploader->staging.word_count + patches * (size / 4 + MYR_PATCH_WORDS);
+    const size_t end = uploader->staging.word_count + patches * MYR_PATCH_WORDS + size / 4;
     if (target != uploader->target ||
         end > (size_t)(uploader->staging.patches - uploader->staging.words))
         myr_upload_flush(uploader);

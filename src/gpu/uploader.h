@@ -29,7 +29,7 @@ void myr_upload_flush(myr_uploader *uploader);
 void myr_upload(myr_uploader *uploader, const myr_buffer *target, size_t offset, const void *data,
                 size_t size);
 
-/* Makes the buffer the target, with room for this many patches of up to `size` bytes. A loop may
+/* Makes the buffer the target, with room for this many patches, of `size` bytes in all. A loop may
  * then put them in a copy of the uploader's `staging`, which can stay in registers. */
 void myr_upload_prepare(myr_uploader *uploader, const myr_buffer *target, size_t patches,
                         size_t size);

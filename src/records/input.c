@@ -1,12 +1,12 @@
 #include "records/input.h"
 
 #include "base/jobs.h"
+#include "space/basis.h"
 
 #include <stdio.h>
 
-/* Matrices built from floats are perpendicular and even only to within rounding. */
-#define SHEAR_TOLERANCE 1e-4f
-#define EVEN_TOLERANCE 1e-4f
+/* Matrices built from floats are affine and even only to within rounding. */
+#define TOLERANCE 1e-4f
 #define COMPACT_LEAST_SCALE 0x1p-15f
 #define COMPACT_MOST_SCALE 65000.0f
 #define COMPACT_MOST_STEPS 0x1p38
@@ -83,7 +83,7 @@ static myr_result check_rotations(myr_env *env, const myr_instances *input, span
 static myr_result check_compact_scale(myr_env *env, size_t index, const float scale[3]) {
     const float size = fabsf(scale[0]);
     const float unevenness = fabsf(fabsf(scale[1]) - size) + fabsf(fabsf(scale[2]) - size);
-    if (unevenness <= size * EVEN_TOLERANCE &&
+    if (unevenness <= size * TOLERANCE &&
         (size == 0 || (size >= COMPACT_LEAST_SCALE && size <= COMPACT_MOST_SCALE)))
         return MYR_OK;
     return MYR_FAIL(env, MYR_ERROR_FORMAT,
@@ -95,9 +95,9 @@ static myr_result check_compact_scale(myr_env *env, size_t index, const float sc
 
 static myr_result check_matrix(myr_env *env, myr_format format, const myr_instances *input,
                                size_t index, float most) {
-    float m[16], basis[9], rotation[4], scale[3];
+    float m[16], basis[9], scale[3];
     myr_read_element(&input->matrices, index, m, sizeof m);
-    if (fabsf(m[3]) + fabsf(m[7]) + fabsf(m[11]) + fabsf(m[15] - 1) > SHEAR_TOLERANCE)
+    if (fabsf(m[3]) + fabsf(m[7]) + fabsf(m[11]) + fabsf(m[15] - 1) > TOLERANCE)
         return MYR_FAIL(env, MYR_ERROR_RANGE,
                         "`matrices[%llu]` is not affine: give column-major matrices whose last "
                         "row is 0, 0, 0, 1.",
@@ -108,10 +108,13 @@ static myr_result check_matrix(myr_env *env, myr_format format, const myr_instan
     if (format == MYR_FORMAT_AFFINE)
         return MYR_OK;
     myr_input_basis(input, index, basis);
-    if (myr_basis_decompose(basis, rotation, scale) > SHEAR_TOLERANCE)
+    if (myr_basis_shears(basis))
         return MYR_FAIL(env, MYR_ERROR_FORMAT, "`matrices[%llu]` shears: use MYR_FORMAT_AFFINE.",
                         (unsigned long long)index);
-    return format == MYR_FORMAT_COMPACT ? check_compact_scale(env, index, scale) : MYR_OK;
+    if (format != MYR_FORMAT_COMPACT)
+        return MYR_OK;
+    myr_basis_lengths(basis, scale);
+    return check_compact_scale(env, index, scale);
 }
 
 static myr_result check_values(myr_env *env, const myr_layout *layout, const myr_instances *input,

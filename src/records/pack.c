@@ -1,6 +1,7 @@
 #include "records/pack.h"
 
 #include "records/fields.h"
+#include "space/basis.h"
 
 uint32_t myr_pack_columns(const myr_instances *input, const myr_layout *layout) {
     const bool looks = input->rotations.data || input->colors.data || myr_input_reshapes(input);
@@ -47,24 +48,27 @@ myr_fetches myr_pack_fetches(const myr_instances *input, const myr_layout *layou
     return fetches;
 }
 
-/* From matrices, or into an affine record. */
-static void write_basis(const myr_instances *input, size_t index, myr_record record) {
-    const bool matrices = input->matrices.data != NULL;
-    float basis[9], rotation[4] = {0, 0, 0, 1}, scale[3];
+static void basis_of(const myr_instances *input, size_t index, float basis[9]) {
+    float rotation[4] = {0, 0, 0, 1}, scale[3];
+    if (input->matrices.data) {
+        myr_input_basis(input, index, basis);
+        return;
+    }
     myr_input_scale(input, index, scale);
     if (input->rotations.data)
         myr_read_element(&input->rotations, index, rotation, sizeof rotation);
-    if (matrices)
-        myr_input_basis(input, index, basis);
-    if (record.format == MYR_FORMAT_AFFINE) {
-        if (!matrices)
-            myr_basis_compose(rotation, scale, basis);
-        myr_record_set_basis(record, basis);
-        return;
+    myr_basis_compose(rotation, scale, basis);
+}
+
+static void decompose(const myr_instances *input, const myr_pack *pack, myr_bases *bases) {
+    _Static_assert(MYR_PACK_SIZE <= MYR_MOST_BASES, "a pack's matrices fit");
+    bases->count = 0;
+    for (size_t i = 0; i < pack->count; i++) {
+        float basis[9];
+        myr_input_basis(input, pack->picks[i], basis);
+        myr_bases_push(bases, basis);
     }
-    myr_basis_decompose(basis, rotation, scale);
-    myr_record_set_rotation(record, rotation);
-    myr_record_set_scale(record, scale);
+    myr_bases_decompose(bases);
 }
 
 #define FOR_EACH_RECORD(wanted, statement)                                                         \
@@ -81,7 +85,7 @@ static MYR_INLINE void write_as(myr_format format, myr_instances input, myr_layo
                                 const myr_pack *restrict pack) {
     const myr_array floats = myr_input_float_positions(&input);
     double position[3];
-    float values[4];
+    float values[9];
     FOR_EACH_RECORD(floats.data && !input.precise_positions.data,
                     myr_record_set_float_position(record, myr_element(&floats, pick)))
     FOR_EACH_RECORD(input.precise_positions.data, myr_input_position(&input, pick, position);
@@ -92,10 +96,21 @@ static MYR_INLINE void write_as(myr_format format, myr_instances input, myr_layo
                     myr_read_element(&input.custom, pick,
                                      myr_record_column(record, MYR_COLUMN_CUSTOM),
                                      layout.size[MYR_COLUMN_CUSTOM]))
-    if (input.matrices.data || format == MYR_FORMAT_AFFINE)
+    if (format == MYR_FORMAT_AFFINE) {
+        FOR_EACH_RECORD(input.rotations.data || myr_input_reshapes(&input),
+                        basis_of(&input, pick, values);
+                        myr_record_set_basis(record, values))
         return;
+    }
+    if (input.matrices.data) {
+        myr_bases bases;
+        decompose(&input, pack, &bases);
+        FOR_EACH_RECORD(true, (void)pick; myr_bases_get(&bases, i, values, values + 4);
+                        myr_record_set_rotation(record, values);
+                        myr_record_set_scale(record, values + 4))
+    }
     FOR_EACH_RECORD(input.rotations.data,
-                    myr_read_element(&input.rotations, pick, values, sizeof values);
+                    myr_read_element(&input.rotations, pick, values, 4 * sizeof *values);
                     myr_record_set_rotation(record, values))
     FOR_EACH_RECORD(myr_input_has_scales(&input), myr_input_scale(&input, pick, values);
                     myr_record_set_scale(record, values))
@@ -103,11 +118,6 @@ static MYR_INLINE void write_as(myr_format format, myr_instances input, myr_layo
 
 void myr_pack_write(const myr_instances *input, const myr_layout *layout, const myr_pack *pack) {
     MYR_WITH_FORMAT(layout->format, write_as(format, *input, *layout, pack));
-    const bool whole =
-        input->matrices.data || (layout->format == MYR_FORMAT_AFFINE &&
-                                 (input->rotations.data || myr_input_has_scales(input)));
-    for (size_t i = 0; whole && i < pack->count; i++)
-        write_basis(input, pack->picks[i], myr_record_of(layout, pack->sites[i]));
 }
 
 bool myr_pack_mirrors(const myr_instances *input, const myr_layout *layout, const myr_pack *pack) {

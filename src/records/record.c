@@ -1,9 +1,8 @@
 #include "records/record.h"
 
 #include "space/affine.h"
+#include "space/basis.h"
 #include "space/unit.h"
-
-#include <cglm/cglm.h>
 
 enum { STAMP = 15 };
 
@@ -34,7 +33,8 @@ void myr_record_precise_position(const myr_record *source, double position[3]) {
         position[k] = source->place[k].real * (1 + sign_extend(bits[k], 16) * MYR_LOW_UNIT);
 }
 
-static void read_rotation(myr_record record, float rotation[4]) {
+/* Of any length. */
+static inline void read_rotation(myr_record record, float rotation[4]) {
     versor turn = {0};
     if (record.format == MYR_FORMAT_COMPACT) {
         const uint32_t bits = record.place[2].bits, largest = bits >> 30;
@@ -50,12 +50,11 @@ static void read_rotation(myr_record record, float rotation[4]) {
             const uint32_t high = row[2 + k / 2].bits >> 16 * (k % 2);
             turn[k] = (float)sign_extend(high << 4 | (row[1].bits >> (16 + 4 * k) & 15u), 20);
         }
-        myr_normalize4(turn);
     }
     memcpy(rotation, turn, sizeof turn);
 }
 
-static void read_scale(myr_record record, float scale[3]) {
+static inline void read_scale(myr_record record, float scale[3]) {
     if (record.format != MYR_FORMAT_COMPACT) {
         memcpy(scale, record.details, 3 * sizeof *scale);
         return;
@@ -89,12 +88,17 @@ void myr_record_read(myr_record record, myr_instance_state *state) {
     myr_record_position(record, state->position);
     if (record.format == MYR_FORMAT_AFFINE) {
         myr_record_basis(record, state->basis);
-        myr_basis_decompose(state->basis, state->rotation, state->scale);
+        myr_bases one;
+        one.count = 0;
+        myr_bases_push(&one, state->basis);
+        myr_bases_decompose(&one);
+        myr_bases_get(&one, 0, state->rotation, state->scale);
     } else {
         read_rotation(record, state->rotation);
         read_scale(record, state->scale);
         myr_basis_compose(state->rotation, state->scale, state->basis);
     }
+    myr_normalize4(state->rotation);
     memcpy(state->color, myr_record_color(record), sizeof state->color);
     state->hidden = myr_record_hidden(record);
 }
@@ -123,55 +127,4 @@ void myr_record_jump(myr_record record, uint32_t frame) {
     const myr_word words[STAMP + 1] = {[STAMP] = {~frame}};
     if (record.layout->size[MYR_COLUMN_PREVIOUS])
         memcpy(myr_record_column(record, MYR_COLUMN_PREVIOUS), words, sizeof words);
-}
-
-void myr_basis_compose(const float rotation[4], const float scale[3], float basis[9]) {
-    versor turn;
-    mat3 columns;
-    memcpy(turn, rotation, sizeof turn);
-    myr_normalize4(turn);
-    glm_quat_mat3(turn, columns);
-    for (int i = 0; i < 9; i++)
-        basis[i] = columns[i / 3][i % 3] * scale[i / 3];
-}
-
-/* A column of no length has no direction: any that completes the frame will do. */
-static void complete_frame(mat3 axes, const float scale[3]) {
-    for (int c = 0; c < 3; c++) {
-        float *next = axes[(c + 1) % 3], *last = axes[(c + 2) % 3];
-        if (scale[c] != 0)
-            continue;
-        glm_vec3_cross(next, last, axes[c]);
-        if (glm_vec3_norm2(axes[c]) == 0) {
-            vec3 known, other = {0};
-            glm_vec3_copy(glm_vec3_norm2(next) > 0 ? next : last, known);
-            if (glm_vec3_norm2(known) == 0)
-                known[(c + 1) % 3] = 1;
-            other[fabsf(known[(c + 2) % 3]) < 0.9f ? (c + 2) % 3 : c] = 1;
-            glm_vec3_cross(known, other, axes[c]);
-        }
-        myr_normalize3(axes[c]);
-    }
-}
-
-float myr_basis_decompose(const float basis[9], float rotation[4], float scale[3]) {
-    mat3 axes;
-    memcpy(axes, basis, sizeof axes);
-    float shear = 0;
-    for (int c = 0; c < 3; c++) {
-        scale[c] = glm_vec3_norm(axes[c]);
-        myr_normalize3(axes[c]);
-    }
-    for (int c = 0; c < 3; c++)
-        shear = fmaxf(shear, fabsf(glm_vec3_dot(axes[c], axes[(c + 1) % 3])));
-    complete_frame(axes, scale);
-    if (glm_mat3_det(axes) < 0) {
-        scale[0] = -scale[0];
-        glm_vec3_negate(axes[0]);
-    }
-    versor turn;
-    glm_mat3_quat(axes, turn);
-    myr_normalize4(turn);
-    memcpy(rotation, turn, sizeof turn);
-    return shear;
 }

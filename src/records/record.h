@@ -94,6 +94,17 @@ static inline void myr_record_prefetch(myr_record record) {
         MYR_PREFETCH(myr_record_column(record, MYR_COLUMN_POSITION));
 }
 
+/* An instance's part of a column may lie across two cache lines. */
+static inline void myr_site_prefetch(const myr_layout *layout, myr_site site, uint32_t columns) {
+    for (; columns; columns &= columns - 1) {
+        const myr_column column = (myr_column)myr_lowest_bit(columns);
+        const uintptr_t first = (uintptr_t)myr_page_at(layout, site.page, column, 0) +
+                                (size_t)site.index * layout->size[column];
+        MYR_PREFETCH((const void *)first);
+        MYR_PREFETCH((const void *)(first + layout->size[column] - 1));
+    }
+}
+
 /* Three 16-bit values live in one word and the low half of another. */
 typedef struct myr_triple {
     myr_word *xy, *z;
@@ -198,10 +209,5 @@ void myr_record_remember(myr_record record, uint32_t frame);
 
 /* Gives the record no motion in `frame`, whatever moves it afterwards. */
 void myr_record_jump(myr_record record, uint32_t frame);
-
-void myr_basis_compose(const float rotation[4], const float scale[3], float basis[9]);
-
-/* Returns the shear that the result leaves out, as the largest cosine between two columns. */
-float myr_basis_decompose(const float basis[9], float rotation[4], float scale[3]);
 
 #endif

@@ -1,6 +1,8 @@
 #include "scene/uploads.h"
 
-enum { TOUCHES_AT_ONCE = 64, LOOK_AHEAD = 48 };
+enum { TOUCHES_AT_ONCE = 64, LOOK_AHEAD = 48, SMALL_INSTANCE = 256 };
+
+#define PLACE (1u << MYR_COLUMN_PLACE)
 
 static bool lives_in(const myr_page *page, uint32_t block) {
     return !page->retired && page->residence.block == block;
@@ -52,42 +54,43 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
     myr_upload(uploader, buffer, address, data, size);
 }
 
-/* Each step needs what the one before it fetched. */
-static inline void look_ahead(myr_page *const *pages, const myr_touch *touch) {
+/* Each step needs what the one before it fetched. The page may be a smaller one than was touched.
+ */
+static inline void look_ahead(const myr_layout *layout, myr_page *const *pages,
+                              const myr_touch *touch) {
     MYR_PREFETCH(pages[touch[LOOK_AHEAD].page]);
     touch += LOOK_AHEAD / 2;
-    const myr_page *page = pages[touch->page];
-    if (page) /* perhaps a smaller one than was touched */
-        MYR_PREFETCH((const void *)((uintptr_t)page->places + (size_t)MYR_ROW * touch->first));
+    myr_page *page = pages[touch->page];
+    if (!page)
+        return;
+    MYR_PREFETCH((const void *)((uintptr_t)page->places + (size_t)MYR_ROW * touch->first));
+    myr_site_prefetch(layout, (myr_site){page, touch->first},
+                      touch->columns & layout->columns & ~PLACE);
 }
 
-/* Stages touches while they are of the commonest kind: one record's place, or its two rows of
- * details. Returns where it stopped. The copies tell the compiler that staging changes neither. */
-static MYR_NO_INLINE const myr_touch *stage_rows(myr_uploader *uploader, uint32_t block,
-                                                 const myr_store *store, const myr_touch *touch,
-                                                 const myr_touch *end) {
+/* Stages touches while they are of single records, and returns where it stopped. The copies tell
+ * the compiler that staging changes neither. */
+static MYR_NO_INLINE const myr_touch *stage_records(myr_uploader *uploader, uint32_t block,
+                                                    const myr_store *store, const myr_touch *touch,
+                                                    const myr_touch *end) {
     const myr_layout layout = store->layout;
-    const uint32_t place = 1u << MYR_COLUMN_PLACE, details = 1u << MYR_COLUMN_DETAILS;
-    const uint32_t others = layout.columns & MYR_ALL_COLUMNS & ~place &
-                            ~(layout.size[MYR_COLUMN_DETAILS] == 2 * MYR_ROW ? details : 0);
     myr_page *const *pages = store->pages.items;
     const myr_touch *last = store->touched.items + store->touched.count - 1;
     myr_staging staging = uploader->staging;
-    for (; touch < end && touch->count == 1 && !(touch->columns & others); touch++) {
+    for (; touch < end && touch->count == 1; touch++) {
         if (last - touch > LOOK_AHEAD)
-            look_ahead(pages, touch);
-        myr_page *page = pages[touch->page];
+            look_ahead(&layout, pages, touch);
+        const myr_page *page = pages[touch->page];
         if (!is_filled_in(page, block))
             continue;
-        const myr_record record = myr_record_at(&layout, page, touch->first);
-        const size_t places = address_of(&layout, page, MYR_COLUMN_PLACE, 0);
-        if (touch->columns & place)
-            myr_staging_put(&staging, places + (size_t)MYR_ROW * record.index, record.place,
-                            MYR_ROW);
-        if (touch->columns & details)
-            myr_staging_put(&staging,
-                            places + (size_t)(record.details - page->places) * sizeof(myr_word),
-                            record.details, (size_t)2 * MYR_ROW);
+        if (touch->columns & PLACE)
+            myr_staging_put(&staging, address_of(&layout, page, MYR_COLUMN_PLACE, touch->first),
+                            page->places + (size_t)4 * touch->first, MYR_ROW);
+        for (uint32_t left = touch->columns & layout.columns & ~PLACE; left; left &= left - 1) {
+            const myr_column column = (myr_column)myr_lowest_bit(left);
+            myr_staging_put(&staging, address_of(&layout, page, column, touch->first),
+                            myr_page_at(&layout, page, column, touch->first), layout.size[column]);
+        }
     }
     uploader->staging = staging;
     return touch;
@@ -95,17 +98,18 @@ static MYR_NO_INLINE const myr_touch *stage_rows(myr_uploader *uploader, uint32_
 
 static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
                            const myr_store *store) {
-    for (size_t done = 0; done < store->touched.count;) {
-        const size_t count = MYR_MIN(store->touched.count - done, TOUCHES_AT_ONCE);
-        const myr_touch *next = store->touched.items + done;
-        myr_upload_prepare(uploader, buffer, 2 * count, (size_t)2 * MYR_ROW);
-        const size_t staged =
-            (size_t)(stage_rows(uploader, block, store, next, next + count) - next);
-        for (size_t i = staged; i < count; i++)
-            if (is_filled_in(store->pages.items[next[i].page], block))
-                upload_touch(uploader, buffer, &store->layout, store->pages.items[next[i].page],
-                             next[i]);
-        done += count;
+    const bool small = myr_instance_size(&store->layout) <= SMALL_INSTANCE;
+    const myr_touch *next = store->touched.items;
+    for (size_t left = store->touched.count; left > 0;) {
+        const myr_touch *first = next;
+        if (small && next->count == 1) {
+            const size_t count = MYR_MIN(left, TOUCHES_AT_ONCE);
+            myr_upload_prepare(uploader, buffer, count * MYR_COLUMNS, count * SMALL_INSTANCE);
+            next = stage_records(uploader, block, store, first, first + count);
+        } else if (is_filled_in(store->pages.items[next++->page], block)) {
+            upload_touch(uploader, buffer, &store->layout, store->pages.items[first->page], *first);
+        }
+        left -= (size_t)(next - first);
     }
 }
 

@@ -13,10 +13,9 @@ myr_affine myr_affine_from_matrix(const double matrix[16]) {
 }
 
 myr_affine myr_affine_from_basis(const float basis[9]) {
-    myr_affine map = {0};
-    for (int i = 0; i < 9; i++)
-        map.columns[i / 3][i % 3] = basis[i];
-    return map;
+    return (myr_affine){{{basis[0], basis[1], basis[2]},
+                         {basis[3], basis[4], basis[5]},
+                         {basis[6], basis[7], basis[8]}}};
 }
 
 double myr_affine_determinant(const myr_affine *map) {

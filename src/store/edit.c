@@ -60,10 +60,20 @@ static myr_result check_handles(myr_env *env, const myr_store *store, const myr_
     return MYR_OK;
 }
 
+/* That the edit writes, or reads to remember a transform. */
+static uint32_t columns_beyond_place(const edit *change) {
+    const bool remembers = change->columns & 1u << MYR_COLUMN_PREVIOUS;
+    return (change->columns | (uint32_t)remembers << MYR_COLUMN_DETAILS) &
+           ~(1u << MYR_COLUMN_PLACE);
+}
+
 static void open_plain(myr_store *store, const edit *change, myr_pack *pack) {
     myr_page *page = myr_store_plain_page(store);
     for (size_t i = 0; i < pack->count; i++)
         pack->sites[i] = (myr_site){page, id_at(change->handles, pack->picks[i])};
+    for (size_t i = 0; change->handles && i < pack->count; i++)
+        myr_site_prefetch(&store->layout, pack->sites[i],
+                          columns_beyond_place(change) | 1u << MYR_COLUMN_PLACE);
     for (size_t i = 0; change->columns & ~store->swept && i < pack->count; i++)
         myr_store_touch(store, 0, pack->sites[i].index, change->columns);
 }
@@ -120,6 +130,7 @@ static MYR_INLINE void find_records(myr_store *restrict store, const edit *restr
                                     opened *restrict open, const myr_instance *handles,
                                     bool looks_ahead, bool quick) {
     const uint32_t columns = change->columns, first = open->pack.picks[0];
+    const uint32_t fetched = columns_beyond_place(change);
     const size_t touch_step = columns & ~store->swept && !change->removes;
     const myr_array positions = quick ? change->input->positions : (myr_array){0};
     myr_touch unwanted, *const touches =
@@ -133,8 +144,7 @@ static MYR_INLINE void find_records(myr_store *restrict store, const edit *restr
         if (ref & MYR_IN_JOURNAL)
             continue;
         MYR_PREFETCH(site.page->places + (size_t)4 * site.index);
-        if (columns & 1u << MYR_COLUMN_DETAILS)
-            MYR_PREFETCH(myr_record_of(&store->layout, site).details);
+        myr_site_prefetch(&store->layout, site, fetched);
         if ((quick && well_inside(&site.page->box, myr_element(&positions, first + i))) ||
             open_doubtful(store, change, open, i)) {
             *touch = (myr_touch){ref >> MYR_PAGE_BITS, site.index, 1, columns};
