@@ -76,5 +76,6 @@ void myr_device_free(myr_device *device) {
     myr_device_delete_programs(device, device->programs, MYR_PROGRAMS);
     device->gl.DeleteSamplers(MYR_COUNT_OF(device->samplers), device->samplers);
     device->gl.DeleteBuffers(1, &device->uniforms);
+    device->gl.DeleteTextures(1, &device->blank);
     device->gl.DeleteSamplers(1, &device->depth_sampler);
 }

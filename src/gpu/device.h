@@ -42,7 +42,7 @@ typedef struct myr_device {
     GLuint programs[MYR_PROGRAMS];
     uint32_t traits; /* the formats that sets have had, and whether any had a parent */
     GLuint depth_sampler;
-    GLuint samplers[4], uniforms; /* see myr_bindings_prepare */
+    GLuint samplers[4], uniforms, blank; /* see myr_bindings_prepare */
     char *glsl[3];
     MYR_LIST(GLint) members; /* scratch, for asking about a block */
     size_t bytes, uploaded_bytes, dispatches, multi_draws;

@@ -127,12 +127,19 @@ myr_result myr_bindings_prepare(myr_device *device) {
     if (device->uniforms)
         return MYR_OK;
     myr_buffer uniforms = {0};
+    myr_texture blank = {0};
     myr_host_state state;
     myr_state_save(device, MYR_STATE_COPY, NULL, &state);
-    const myr_result result =
-        myr_buffer_reserve(device, &uniforms, 1024, MYR_DISCARD, "myriad uniforms");
+    myr_result result = myr_texture_create(
+        device, &(myr_map){&(uint8_t){0}, 1, 1, .type = MYR_TEXEL_UINT8}, false, &blank);
+    if (result == MYR_OK)
+        result = myr_buffer_reserve(device, &uniforms, 1024, MYR_DISCARD, "myriad uniforms");
     myr_state_restore(device, &state);
-    MYR_TRY(result);
+    if (result != MYR_OK) {
+        myr_texture_free(device, &blank);
+        return result;
+    }
+    device->blank = blank.name;
     device->uniforms = uniforms.name;
     gl->GenSamplers(MYR_SAMPLINGS, device->samplers);
     for (int s = 0; s < MYR_SAMPLINGS; s++) {
@@ -177,7 +184,9 @@ void myr_bind(myr_device *device, const myr_bindings *bindings, myr_unbinding *u
     gl->BindBufferBase(GL_UNIFORM_BUFFER, bindings->uniform_binding, device->uniforms);
     gl->BufferSubData(GL_UNIFORM_BUFFER, 0, (GLsizeiptr)bindings->uniform_size, bindings->uniforms);
     for (uint32_t u = 0; u < bindings->unit_count; u++) {
-        const myr_unit unit = bindings->units[u];
+        myr_unit unit = bindings->units[u];
+        if (unit.texture == 0 && unit.sampling != MYR_COMPARED)
+            unit.texture = device->blank; /* or NVIDIA's driver would warn at every use */
         gl->ActiveTexture(GL_TEXTURE0 + bindings->first_unit + u);
         const GLenum binding =
             unit.sampling == MYR_COMPARED ? GL_TEXTURE_BINDING_2D_ARRAY : GL_TEXTURE_BINDING_2D;

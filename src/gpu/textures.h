@@ -64,7 +64,7 @@ typedef struct myr_unbinding {
     bool all_bound; /* no texture was dead or of another target */
 } myr_unbinding;
 
-/* Makes the samplers and the uniform buffer that binding needs, once. */
+/* Makes the samplers, the uniform buffer and the blank texture that binding needs, once. */
 myr_result myr_bindings_prepare(myr_device *device);
 myr_result myr_bindings_check(myr_device *device, uint32_t uniform_binding, uint32_t first_unit);
 void myr_bind(myr_device *device, const myr_bindings *bindings, myr_unbinding *undo);

@@ -95,10 +95,28 @@ static void require_blocks_backed(void) {
     }
 }
 
+static void require_samplers_backed(void) {
+    const GLuint program = bound(GL_CURRENT_PROGRAM), active = bound(GL_ACTIVE_TEXTURE);
+    GLint count = 0, unit = 0, facts[2];
+    if (program)
+        glGetProgramInterfaceiv(program, GL_UNIFORM, GL_ACTIVE_RESOURCES, &count);
+    for (GLuint uniform = 0; uniform < (GLuint)count; uniform++) {
+        glGetProgramResourceiv(program, GL_UNIFORM, uniform, 2,
+                               (const GLenum[]){GL_TYPE, GL_LOCATION}, 2, NULL, facts);
+        if (facts[0] != GL_SAMPLER_2D)
+            continue;
+        glGetUniformiv(program, facts[1], &unit);
+        glActiveTexture(GL_TEXTURE0 + (GLuint)unit);
+        require(bound(GL_TEXTURE_BINDING_2D) != 0, "a sampler with no texture");
+        glActiveTexture(active);
+    }
+}
+
 static void GLAD_API_PTR dispatch(GLuint x, GLuint y, GLuint z) {
     spy.dispatches++;
     require(x <= LEAST_GROUPS && y <= LEAST_GROUPS, "a dispatch past the guaranteed size");
     require_blocks_backed();
+    require_samplers_backed();
     require_storage_ordered();
     for (GLuint binding = 0, written = written_bindings(); binding < 8; binding++) {
         const GLuint name = bound_at(GL_SHADER_STORAGE_BUFFER_BINDING, binding) % MOST_NAMES;
@@ -119,6 +137,7 @@ static void GLAD_API_PTR multi_draw(GLenum mode, GLenum type, const void *at, GL
                                     GLsizei stride) {
     spy.multi_draws++;
     require(count > 0, "a multi-draw of nothing");
+    require_samplers_backed();
     require_storage_ordered();
     require_ordered(bound(GL_DRAW_INDIRECT_BUFFER_BINDING),
                     GL_COMMAND_BARRIER_BIT | GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT,
