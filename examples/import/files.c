@@ -37,9 +37,11 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *path, const cha
         return NULL;
     unmarked_file *file = allocate(1, sizeof *file);
     *file = (unmarked_file){{read_file, NULL, tell_file, measure_file, seek_file}, stream};
-    file->start = fread(mark, 1, 3, stream) == 3 && strcmp(mark, "\xef\xbb\xbf") == 0 ? 3 : 0;
-    const bool wide = strncmp(mark, "\xff\xfe", 2) == 0 || strncmp(mark, "\xfe\xff", 2) == 0;
-    if (wide && strstr(path, ".bin") == NULL)
+    const char *extension = strrchr(path, '.');
+    const bool text = !extension || strcmp(extension, ".bin") != 0; /* a buffer has any bytes */
+    if (text && fread(mark, 1, 3, stream) == 3 && strcmp(mark, "\xef\xbb\xbf") == 0)
+        file->start = 3;
+    if (strncmp(mark, "\xff\xfe", 2) == 0 || strncmp(mark, "\xfe\xff", 2) == 0)
         die("Cannot load %s: it is UTF-16; save it as UTF-8.", path);
     file->end = fseek(stream, 0, SEEK_END) == 0 ? ftell(stream) : 0;
     seek_file(&file->base, 0, aiOrigin_SET);

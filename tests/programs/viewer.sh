@@ -18,6 +18,16 @@ view clean.obj --screenshot clean.png
 view 'from windows.OBJ' --screenshot windows.png
 cmp clean.png windows.png
 
+# A buffer may start with the bytes of a byte-order mark: here, those of 1.498.
+{ printf '\xef\xbb\xbf\x3f' && head -c 12 /dev/zero && printf '\0\0\x80\x3f' && head -c 16 /dev/zero; } >marked.bin
+cat >marked.gltf <<'END'
+{"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+ "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+ "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+ "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "marked.bin", "byteLength": 36}]}
+END
+view marked.gltf
+
 # Flat shading splits every vertex, which must not stop the simplifier.
 view "$models/STL/sphereWithHole.stl" --lod >lods.txt
 grep -Eq 'triangles by LOD:( [0-9]+){4}' lods.txt || fail "too few LODs: $(cat lods.txt)"
