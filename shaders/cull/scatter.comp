@@ -131,16 +131,12 @@ void write_tested(uint keys) {
     }
 }
 
-// A lane past the end writes the last entry again, which spares it a branch.
 void write_whole() {
     for (uint p = LANE / 32u; p < MYR_WHOLE_PAGES; p += MYR_PAGE_SIZE / 32u) {
         uint key = whole_keys[p], bin = key % MYR_BINS;
         uint start = bin_starts[bin] + earlier[bin] + whole_keys[MYR_WHOLE_PAGES + p];
-        uint entry = key >> 16 << MYR_PAGE_BITS, count = WHOLE_COUNT(key);
-        for (uint first = LANE % 32u; first < count; first += 128u) {
-            uvec4 index = min(first + uvec4(0u, 32u, 64u, 96u), count - 1u);
-            FOR_FOUR(k, 0u, results[start + index[k]] = entry + index[k])
-        }
+        for (uint index = LANE % 32u; index < WHOLE_COUNT(key); index += 32u)
+            results[start + index] = key >> 16 << MYR_PAGE_BITS | index;
     }
 }
 
