@@ -64,8 +64,7 @@ typedef float myr_mat4[4][4];
 #define MYR_SEGMENT_OCCLUSION 1024u
 #define MYR_SET_ELABORATE (MYR_SET_FADES | MYR_SET_THINS | MYR_SET_LODS | MYR_SEGMENT_OCCLUSION)
 #define MYR_DRAW_MIRRORED 2048u /* a set has it if its parent mirrors */
-#define MYR_DRAW_UNPACKED 4096u /* a set has it if it is small, and an attribute view adds it */
-#define MYR_DRAW_LOD_SHIFT 13u
+#define MYR_DRAW_LOD_SHIFT 12u
 #define MYR_DRAW_SET_SHIFT 16u
 
 /* A job is a work group's share of a segment: pages to test, or pages that are visible whole. Its

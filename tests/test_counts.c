@@ -152,10 +152,9 @@ TEST(a_parallel_view_draws_them_by_depth) {
     }
 }
 
-/* Small meshes are drawn in packs, which each start somewhere else in the shared buffers. A set of
- * few instances is not worth a second draw. */
+/* Small meshes are drawn in packs, which each start somewhere else in the shared buffers. */
 TEST(each_vertex_of_a_pack_knows_its_instance_and_its_number) {
-    enum { MODELS = 9, SMALL_SETS = 3, MANY = 70, FEW = 5 };
+    enum { MODELS = 9, EACH = 70 };
     static const vec3 vertices[MODELS + 2];
     const myr_attribute position = {0, 3, vertices};
     for (uint32_t m = 0; m < MODELS; m++) {
@@ -167,18 +166,15 @@ TEST(each_vertex_of_a_pack_knows_its_instance_and_its_number) {
                 {&position, 1, MODELS + 2}, &(myr_lod){&part, 1}, 1, .bounds = &unit_box},
             &model));
         const myr_set set = set_of(model, MYR_FORMAT_FULL);
-        for (int i = 0; i < (m < SMALL_SETS ? FEW : MANY); i++)
+        for (int i = 0; i < EACH; i++)
             add_at(set, 0, 0, -10);
     }
     const eye from = standard_eye();
-    assert_int_equal(see(&from), (MODELS - SMALL_SETS) * MANY + SMALL_SETS * FEW);
+    assert_int_equal(see(&from), MODELS * EACH);
     for (size_t i = 0; i < rig.seen_count; i++)
         assert_int_equal(rig.seen[i].vertex, rig.seen[i].part_number);
-    for (uint32_t id = 0; id < MANY; id++)
-        assert_int_equal(times_seen(id), id < FEW ? MODELS : MODELS - SMALL_SETS);
-    myr_draw_call call;
-    OK(myr_draw_calls(rig.myr, &(myr_draw_desc){rig.view}, &call, 1, &(size_t){0}));
-    assert_int_equal(call.command_count, 2 * MODELS - SMALL_SETS);
+    for (uint32_t id = 0; id < EACH; id++)
+        assert_int_equal(times_seen(id), MODELS);
 }
 
 TEST(an_instance_moves_into_view) {

@@ -17,7 +17,9 @@ void tally_triangles(uint instances, uint each) {
 void follow_order(uint index, uint draw) {
     uint variant = index & (1u << variant_bits()) - 1u;
     myr_gpu_part part = parts[job.first_part + (index >> variant_bits())];
-    part.packing = max(only_if((job.flags & MYR_DRAW_UNPACKED) == 0u, part.packing), 1u << 16);
+#ifdef ATTRIBUTES
+    part.packing = 1u << 16;
+#endif
     uint first_bin = ((part.resident_lod << variant_bits()) + variant) * job.bucket_count;
     uint count = count_between(first_bin, first_bin + job.bucket_count - 1u);
     uint copies = part.packing >> 16, packs = count / copies, rest = count - packs * copies;

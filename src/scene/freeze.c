@@ -6,11 +6,7 @@
 
 #include <cglm/vec3.h>
 
-enum {
-    USUAL_STREAM_BYTES = 1 << 19,
-    WORTH_PACKING =
-        4096, /* instances times copies, below which packs gain less than their draw costs */
-};
+enum { USUAL_STREAM_BYTES = 1 << 19 };
 
 static bool same_point(const double a[3], const double b[3]) {
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
@@ -54,16 +50,11 @@ static float reach_of(const myr_shape *shape, float margin, const vec3 growth) {
            1.0002f;
 }
 
-static uint32_t slots_of(const myr_store *store) {
-    return MYR_MAX(store->count, store->gpu_capacity);
-}
-
 static myr_gpu_set describe(const myr_set_data *set) {
     const myr_shape *shape = set->model->shape;
     const myr_set_options *options = &set->info.options;
     const myr_thinning *thinning = &options->thinning;
     const myr_store *store = &set->store;
-    const bool packs = (uint64_t)slots_of(store) * shape->most_copies >= WORTH_PACKING;
     myr_gpu_set record = {
         .radius = shape->radius + shape->margin,
         .margin = options->margin,
@@ -81,7 +72,7 @@ static myr_gpu_set describe(const myr_set_data *set) {
                  (set->info.storage.keep_previous ? MYR_SET_PREVIOUS : 0) |
                  (store->has_mirrored ? MYR_SET_MIRRORS : 0) |
                  (thinning->start > 0 ? MYR_SET_THINS : 0) |
-                 (thinning->by_id ? MYR_SET_THIN_BY_ID : 0) | (packs ? 0 : MYR_DRAW_UNPACKED),
+                 (thinning->by_id ? MYR_SET_THIN_BY_ID : 0),
         .number = options->number,
         .first_part = shape->placed.first,
         .capacity = store->gpu_capacity,
@@ -134,7 +125,7 @@ static myr_frozen_set freeze(const myr_scene *scene, const myr_set_data *set, my
         .padding = {record->reach,
                     record->margin + record->step * (set->has_parent ? record->space.stretch : 1)},
         .draw_distance = record->draw_distance,
-        .instances = slots_of(store),
+        .instances = MYR_MAX(store->count, store->gpu_capacity),
         .cells = myr_tree_leaves(&store->tree),
     };
     const myr_page *page = only_page(store);

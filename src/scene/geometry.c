@@ -204,7 +204,6 @@ static void stage(staging *out, myr_shape *shape) {
         myr_gpu_part mesh = stage_pack(out, shape->parts[p].mesh);
         mesh.base_vertex += shape->vertices.first;
         mesh.first_index += shape->indices.first;
-        shape->most_copies = MYR_MAX(shape->most_copies, mesh.packing >> 16);
         if (out->indices)
             shape->parts[p].mesh = mesh;
     }

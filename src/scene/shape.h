@@ -20,7 +20,6 @@ typedef struct myr_part_key {
 typedef struct myr_shape {
     uint32_t part_count, lod_count;
     uint32_t flags;
-    uint32_t most_copies;                  /* in a pack of any part */
     float center[3], half_size[3], radius; /* without the margin */
     float margin, cross_fade;
     float thresholds[MYR_MAX_LODS];

@@ -79,8 +79,7 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
         .lod_by_distance = !lod_view->lens.parallel,
         /* Attributes carry no fade, so there LODs switch. */
         .kept_flags = view->delivery.attributes ? ~MYR_SET_FADES : UINT32_MAX,
-        .added_flags = (camera->occlusion ? MYR_SEGMENT_OCCLUSION : 0) |
-                       (view->delivery.attributes ? MYR_DRAW_UNPACKED : 0),
+        .added_flags = camera->occlusion ? MYR_SEGMENT_OCCLUSION : 0,
         .lod_scale = exp2f(-bias),
         .error_scale = pixels / (lod_pixels > 0 ? lod_pixels : 1),
         .lag_scale = 1 / (1 - myr_camera_hysteresis(lod_camera)),

@@ -4,11 +4,11 @@ static myr_sort_bin *bin_of(myr_sort_bin *bins, uint32_t order) {
     return &bins[(order >> 1) / MYR_MAX_LODS];
 }
 
-/* Returns where the order's draws go, or how many came before it. */
-static uint32_t take_draws(myr_sort_bin *bins, uint32_t order) {
+/* Returns where the order's draws go, or how many came before it. An attribute view cannot pack. */
+static uint32_t take_draws(myr_sort_bin *bins, uint32_t order, bool packs) {
     uint32_t *next = &bin_of(bins, order)->draws[(order >> 1) % MYR_MAX_LODS];
     const uint32_t first = *next;
-    *next += 1 + (order & 1u);
+    *next += 1 + (order & packs);
     return first;
 }
 
@@ -64,11 +64,12 @@ myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *
     if (scene->with_custom > 0)
         note_custom_sizes(scene, wave, bins);
 
+    const bool packs = !wave->attributes;
     uint32_t *first = wave->orders.items + wave->segments.items[wave->first_segment].first_order;
     const uint32_t *end = wave->orders.items + wave->orders.count;
     for (const uint32_t *order = first; order < end; order++)
         if (*order != MYR_NONE)
-            take_draws(bins, *order);
+            take_draws(bins, *order, packs);
     for (uint32_t variant = 0; variant < MYR_VARIANTS; variant++) {
         for (size_t rank = 0; rank < catalog->ranked.count; rank++) {
             const size_t group = catalog->ranked.items[rank].group;
@@ -78,7 +79,7 @@ myr_result myr_orders_sort(myr_context *context, myr_view_data *view, myr_wave *
     }
     for (uint32_t *order = first; order < end; order++)
         if (*order != MYR_NONE)
-            *order = take_draws(bins, *order);
+            *order = take_draws(bins, *order, packs);
     return MYR_OK;
 }
 

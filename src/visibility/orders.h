@@ -8,18 +8,17 @@
 enum { MYR_VARIANT_FADING = 1, MYR_VARIANT_MIRRORED = 2, MYR_VARIANTS = 4 };
 
 /* Until it is sorted, an order holds its sort bin, its LOD, and whether its mesh is packed. */
-static inline uint32_t myr_order_key(const myr_part_key *part, uint32_t flags) {
-    const uint32_t variant = flags & MYR_DRAW_MIRRORED ? MYR_VARIANT_MIRRORED : 0;
-    return ((part->group * MYR_VARIANTS + variant) * MYR_MAX_LODS + part->lod) << 1 |
-           (part->packed && !(flags & MYR_DRAW_UNPACKED));
+static inline uint32_t myr_order_key(const myr_part_key *part, uint32_t variant) {
+    return ((part->group * MYR_VARIANTS + variant) * MYR_MAX_LODS + part->lod) << 1 | part->packed;
 }
 
 /* Appends to the wave's orders, which have room, as scatter.comp expects them. */
 static inline void myr_orders_add(myr_wave *wave, const myr_part_key *parts, uint32_t part_count,
                                   uint32_t flags, uint32_t layers) {
+    const uint32_t flipped = flags & MYR_DRAW_MIRRORED ? MYR_VARIANT_MIRRORED : 0;
     uint32_t *order = wave->orders.items + wave->orders.count;
     for (const myr_part_key *part = parts; part < parts + part_count; part++) {
-        const uint32_t key = part->layers & layers ? myr_order_key(part, flags) : MYR_NONE;
+        const uint32_t key = part->layers & layers ? myr_order_key(part, flipped) : MYR_NONE;
         const uint32_t variant = key == MYR_NONE ? 0 : 2 * MYR_MAX_LODS; /* its lowest bit */
         *order++ = key;
         if (flags & MYR_SET_MIRRORS)
