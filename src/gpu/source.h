@@ -26,7 +26,7 @@ typedef struct myr_delivery {
 
 typedef struct myr_source {
     myr_source_key key;
-    /* An owned attribute has a buffer to itself: NVIDIA's H200 is slower on tightly interleaved
+    /* An owned attribute has a buffer to itself: NVIDIA's H100 is slower on tightly interleaved
      * ones. */
     myr_ranges vertices;
     myr_buffer streams[MYR_MAX_ATTRIBUTES];

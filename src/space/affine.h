@@ -17,6 +17,10 @@ static inline double myr_length(const double a[3]) {
     return sqrt(myr_dot(a, a));
 }
 
+static inline bool myr_points_agree(const double a[3], const double b[3]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
 static inline void myr_cross(const double a[3], const double b[3], double out[3]) {
     out[0] = a[1] * b[2] - a[2] * b[1];
     out[1] = a[2] * b[0] - a[0] * b[2];

@@ -13,6 +13,13 @@ bool myr_placement_make(const myr_affine *parent, myr_placement *placement) {
     return true;
 }
 
+bool myr_placements_agree(const myr_placement *a, const myr_placement *b) {
+    bool agree = true;
+    for (int c = 0; c < 4; c++)
+        agree &= myr_points_agree(a->parent.columns[c], b->parent.columns[c]);
+    return agree;
+}
+
 void myr_placement_anchor(const myr_placement *placement, const double origin[3],
                           double anchor[3]) {
     for (int k = 0; k < 3; k++)
@@ -21,7 +28,7 @@ void myr_placement_anchor(const myr_placement *placement, const double origin[3]
 }
 
 myr_box myr_placement_box(const myr_placement *placement, const myr_box *box) {
-    myr_extent extent;
+    myr_box world = {.stretch = (float)(box->stretch * placement->stretch * (1 + 0x1p-23))};
     for (int k = 0; k < 3; k++) {
         double least = placement->parent.columns[3][k], most = least, size = fabs(least);
         for (int c = 0; c < 3; c++) {
@@ -31,12 +38,10 @@ myr_box myr_placement_box(const myr_placement *placement, const myr_box *box) {
             most += MYR_MAX(a, b);
             size += fabs(a) + fabs(b);
         }
-        /* A float's step at the end, and more for the doubles, where terms have cancelled. */
+        /* For rounding to a float, and for the doubles' own where terms have cancelled. */
         const double slack = 0x1p-23 * MYR_MAX(-least, most) + 0x1p-44 * size;
-        extent.min[k] = least - slack;
-        extent.max[k] = most + slack;
+        world.min[k] = (float)(least - slack);
+        world.max[k] = (float)(most + slack);
     }
-    return (myr_box){{(float)extent.min[0], (float)extent.min[1], (float)extent.min[2]},
-                     {(float)extent.max[0], (float)extent.max[1], (float)extent.max[2]},
-                     (float)(box->stretch * placement->stretch * (1 + 0x1p-23))};
+    return world;
 }

@@ -15,6 +15,8 @@ myr_placement myr_placement_identity(void);
 /* False if the parent has no inverse. */
 bool myr_placement_make(const myr_affine *parent, myr_placement *placement);
 
+bool myr_placements_agree(const myr_placement *a, const myr_placement *b);
+
 /* The point of the set that is at the world's `origin`. The large parts cancel first. */
 void myr_placement_anchor(const myr_placement *placement, const double origin[3], double anchor[3]);
 
