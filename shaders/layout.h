@@ -144,7 +144,8 @@ MYR_STRUCT(myr_gpu_space) {
     myr_u32 frame; /* in which it was uploaded */
 };
 
-/* Record 0 holds the spaces of sets that have no parent, and the origin as its translation. */
+/* Record 0 holds the spaces of sets that have no parent, and the origin at the end of its
+ * `to_anchor`. */
 MYR_STRUCT(myr_gpu_set) {
     myr_gpu_space space, previous_space;
     float reach; /* from the pivot, with the model's margin and the most growth */
@@ -182,7 +183,7 @@ MYR_STRUCT(myr_gpu_view) {
     myr_u32 plane_count;
     myr_vec3 lod_eye;
     float by_distance;    /* 1: buckets go by the logarithm of the squared distance; or 0 */
-    myr_vec4 to_depth;    /* in that case they go by this, from 0 to 1; otherwise it is 0 */
+    myr_vec4 to_depth;    /* what they go by if `by_distance` is 0, from 0 to 1; or all zeros */
     myr_vec4 most_slacks; /* rounding, for each unit from the origin: planes 0 to 3; 4; 5 */
     myr_vec4 planes[MYR_PLANES];
     myr_u32 kept_flags, added_flags; /* from a set's flags to its segment's */
@@ -239,12 +240,12 @@ MYR_STRUCT(myr_gpu_segment){MYR_SEGMENT_FIELDS(MYR_FIELD)};
 MYR_STRUCT(myr_gpu_pass){MYR_PASS_FIELDS(MYR_FIELD)};
 
 /* A draw is an indirect command, and then what the vertex shader needs. Its attribute has where the
- * list starts; the packing, over the base vertex's low byte; the set, LOD and flags; and where the
- * draw itself is. */
+ * list starts; the packing, and below it the base vertex's low byte; the set, LOD and flags; and
+ * where the draw itself is. */
 #define MYR_DRAW_WORDS 16u
 #define MYR_DRAW_EYE 5u
 #define MYR_DRAW_ATTRIBUTE 8u
-#define MYR_DRAW_VERTEX_SHIFT 12u /* from gl_VertexID to the model's own numbering */
+#define MYR_DRAW_VERTEX_OFFSET 12u /* from gl_VertexID to the model's own numbering */
 #define MYR_DRAW_PART_NUMBER 13u
 
 /* An instance in attribute mode: a mat4 and a colour. */

@@ -33,6 +33,30 @@ TEST(many_small_sets_are_each_culled_by_their_own_bounds) {
     assert_int_equal(see(&from), 5);
 }
 
+TEST(a_small_set_is_not_kept_for_its_far_neighbours_or_the_size_of_the_world) {
+    enum { SETS = 200 };
+    const myr_model model = marker_model(unit_box);
+    eye from = standard_eye();
+    glm_ortho(-15, 15, -1, 1, -1, 1, from.projection);
+    const myr_camera camera = camera_of(&from);
+    for (int variant = 0; variant < 3; variant++) {
+        const double middle = variant == 2 ? 1e11 : 0;
+        myr_set sets[SETS];
+        for (int i = 0; i < SETS; i++) {
+            const double x = middle + (i % 20 == 5 ? 1e8 : 10 * i - 1000);
+            const double parent[16] = {[0] = 1, [5] = 1, [10] = 1, [12] = x, [15] = 1};
+            sets[i] = set_of(model, MYR_FORMAT_FULL);
+            add_at(sets[i], variant ? 0 : (float)x, 0, 0);
+            OK(myr_set_parent(rig.myr, sets[i], variant ? parent : NULL, true));
+        }
+        OK(myr_frame_begin(rig.myr, &(myr_frame_desc){{middle}, .measure = true}));
+        OK(myr_cull(rig.myr, &camera, 1));
+        assert_int_equal(counters_of(rig.view).tested, 3);
+        for (int i = 0; i < SETS; i++)
+            OK(myr_set_destroy(rig.myr, sets[i]));
+    }
+}
+
 enum { SHIPS = 150, CREW = 6 };
 
 /* Small sets under parents of all kinds, around a point that is far from the world's zero. */
@@ -216,13 +240,29 @@ TEST(a_query_meets_a_corner_that_the_cull_would_not) {
     assert_int_equal(count, 1);
 }
 
+TEST(a_minute_model_that_is_scaled_up_is_found_and_drawn) {
+    const myr_set set =
+        set_of(marker_model((myr_bounds){{-1e-23f, -1e-23f, -1e-23f}, {1e-23f, 1e-23f, 1e-23f}}),
+               MYR_FORMAT_FULL);
+    const double parent[16] = {[0] = 1e11, [5] = 1e11, [10] = 1e11, [14] = 0.5, [15] = 1};
+    const eye from = standard_eye();
+    size_t count = 0;
+    OK(myr_set_add(rig.myr, set, &(myr_instances){1, .uniform_scales = {&(float){1e12f}}}, NULL));
+    OK(myr_set_parent(rig.myr, set, parent, true));
+    assert_int_equal(see(&from), 1);
+    OK(myr_query_sphere(rig.myr, &(myr_query){0}, (double[]){0.9, 0, 0}, 0.01, &count));
+    assert_int_equal(count, 1);
+}
+
 int test_many_sets(void) {
     const struct CMUnitTest many_sets[] = {
         RIGGED(many_small_sets_are_each_culled_by_their_own_bounds),
+        RIGGED(a_small_set_is_not_kept_for_its_far_neighbours_or_the_size_of_the_world),
         RIGGED(parents_and_the_origin_move_in_any_mix),
         RIGGED(a_moving_origin_uploads_nothing_for_each_parent),
         RIGGED(a_query_of_all_sets_finds_what_queries_of_each_find),
         RIGGED(a_query_meets_a_corner_that_the_cull_would_not),
+        RIGGED(a_minute_model_that_is_scaled_up_is_found_and_drawn),
     };
     return cmocka_run_group_tests(many_sets, NULL, NULL);
 }

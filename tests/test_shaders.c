@@ -99,12 +99,13 @@ TEST(stored_values_are_within_their_documented_error) {
     free(things);
 }
 
-/* Quarter and half turns zero some of a quaternion, and a scale of zero hides an axis. */
+/* Quarter and half turns zero some of a quaternion, and a tiny scale hides an axis. */
 TEST(a_matrix_reads_back_however_it_turns_mirrors_or_flattens) {
     enum { COUNT = 6000 };
     static mat4 matrices[COUNT];
     static myr_instance_state states[COUNT];
-    static const float parts[] = {0, 0, 1, -1, 1e-4f, 0.3f}, scales[] = {1, 1, -2, 1e-6f, 3e5f, 0};
+    static const float parts[] = {0, 0, 1, -1, 1e-4f, 0.3f},
+                       scales[] = {1, 1, -2, 1e-6f, 3e5f, 0, 1e-15f, 1e-21f, 3e-23f};
     rng random = {9};
     for (size_t i = 0; i < COUNT; i++) {
         versor turn;
@@ -126,7 +127,7 @@ TEST(a_matrix_reads_back_however_it_turns_mirrors_or_flattens) {
             glm_quat_mat4(memcpy((versor){0}, states[i].rotation, sizeof(versor)), composed);
             glm_scale(composed, states[i].scale);
             for (size_t c = 0; c < 3; c++) {
-                const double tolerance = 1e-5 * glm_vec3_norm(matrices[i][c]);
+                const double tolerance = 1e-5 * glm_vec3_norm(matrices[i][c]) + 1e-16;
                 assert_vector(states[i].basis + 3 * c, matrices[i][c], 3, tolerance);
                 assert_vector(composed[c], matrices[i][c], 3, tolerance);
             }

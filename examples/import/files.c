@@ -2,6 +2,8 @@
 
 #include "common/base.h"
 
+#include <strings.h>
+
 typedef struct unmarked_file {
     struct aiFile base;
     FILE *stream;
@@ -30,7 +32,7 @@ static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin
 }
 
 static struct aiFile *open_file(struct aiFileIO *io, const char *path, const char *mode) {
-    (void)io, (void)mode;
+    (void)mode;
     FILE *stream = fopen(path, "rb");
     char mark[4] = "";
     if (!stream)
@@ -38,7 +40,9 @@ static struct aiFile *open_file(struct aiFileIO *io, const char *path, const cha
     unmarked_file *file = allocate(1, sizeof *file);
     *file = (unmarked_file){{read_file, NULL, tell_file, measure_file, seek_file}, stream};
     const char *extension = strrchr(path, '.');
-    const bool text = !extension || strcmp(extension, ".bin") != 0; /* a buffer has any bytes */
+    /* Any other file is a glTF buffer, which may start with any bytes. */
+    const bool text =
+        strcmp(path, io->UserData) == 0 || (extension && strcasecmp(extension, ".mtl") == 0);
     if (text && fread(mark, 1, 3, stream) == 3 && strcmp(mark, "\xef\xbb\xbf") == 0)
         file->start = 3;
     if (strncmp(mark, "\xff\xfe", 2) == 0 || strncmp(mark, "\xfe\xff", 2) == 0)
@@ -54,7 +58,6 @@ static void close_file(struct aiFileIO *io, struct aiFile *file) {
     free(file);
 }
 
-struct aiFileIO *plain_text_files(void) {
-    static struct aiFileIO io = {open_file, close_file};
-    return &io;
+struct aiFileIO plain_text_files(const char *model) {
+    return (struct aiFileIO){open_file, close_file, (char *)model};
 }

@@ -3,8 +3,8 @@
 
 #include <assimp/cfileio.h>
 
-/* File access for assimp that begins after any byte order mark: its OBJ reader takes the mark for
- * part of the first line, and drops that line. */
-struct aiFileIO *plain_text_files(void);
+/* File access for assimp that begins a text after any byte order mark: its OBJ reader takes the
+ * mark for part of the first line, and drops that line. */
+struct aiFileIO plain_text_files(const char *model);
 
 #endif

@@ -111,12 +111,13 @@ imported import_model(const char *path) {
     if (fgetc(file) == EOF)
         die("Cannot load %s: %s.", path, ferror(file) ? strerror(errno) : "it is empty");
     (void)fclose(file);
+    struct aiFileIO files = plain_text_files(path);
     const struct aiScene *scene = aiImportFileEx(
         path,
         aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_SortByPType |
             aiProcess_PreTransformVertices | aiProcess_GenSmoothNormals |
             aiProcess_JoinIdenticalVertices | aiProcess_FlipUVs,
-        plain_text_files());
+        &files);
     if (!scene)
         die("Cannot load %s: %s", path, aiGetErrorString());
     imported model = {.materials = allocate(scene->mNumMaterials, sizeof *model.materials),

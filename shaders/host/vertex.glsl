@@ -6,11 +6,18 @@ layout(std430, binding = MYR_RESULTS_BINDING) readonly buffer MyrResults { uint 
 // Its divisor is huge, so it holds still for a draw: the one that baseInstance names. A second
 // attribute would slow small meshes, so what few shaders use is loaded from the draw's words.
 layout(location = MYR_LOCATION) in uvec4 myr_draw_attribute;
-#define MYR_DRAW_LIST myr_draw_attribute.x
-#define MYR_DRAW_PACKING myr_draw_attribute.y
-#define MYR_DRAW_SET (myr_draw_attribute.z >> MYR_DRAW_SET_SHIFT)
-#define MYR_DRAW_FLAGS myr_draw_attribute.z
-#define MYR_DRAW_WORD(word) myr_results[myr_draw_attribute.w + (word)]
+
+uint myr_drawn_set() {
+    return myr_draw_attribute.z >> MYR_DRAW_SET_SHIFT;
+}
+
+uint myr_drawn_flags() {
+    return myr_draw_attribute.z % (1u << MYR_DRAW_SET_SHIFT);
+}
+
+uint myr_draw_word(uint word) {
+    return myr_results[myr_draw_attribute.w + word];
+}
 
 struct MyrInstance {
     vec3 position; // of the pivot, from the frame's origin
@@ -27,11 +34,12 @@ struct MyrInstance {
 };
 
 MyrInstance myr_instance() {
-    uint set = MYR_DRAW_SET, flags = MYR_DRAW_FLAGS;
-    uint copies = MYR_DRAW_PACKING >> 16, span = MYR_DRAW_PACKING >> 8 & 0xffu;
-    uint in_pack = uint(gl_VertexID) - MYR_DRAW_PACKING & 0xffu;
+    uint set = myr_drawn_set(), flags = myr_drawn_flags();
+    uint list = myr_draw_attribute.x, packing = myr_draw_attribute.y;
+    uint copies = packing >> 16, span = packing >> 8 & 0xffu;
+    uint in_pack = uint(gl_VertexID) - packing & 0xffu;
     uint copy = copies == 1u ? 0u : uint((float(in_pack) + 0.5) / float(span));
-    uint entry = myr_results[MYR_DRAW_LIST + uint(gl_InstanceID) * copies + copy];
+    uint entry = myr_results[list + uint(gl_InstanceID) * copies + copy];
     uint fade = entry >> MYR_SLOT_BITS, slot = entry ^ fade << MYR_SLOT_BITS;
     MyrStored stored = myr_load(flags, set, myr_pages[slot >> MYR_PAGE_BITS], slot % MYR_PAGE_SIZE);
     myr_gpu_space space = myr_sets[myr_space_of(set, flags)].space;
@@ -43,11 +51,11 @@ MyrInstance myr_instance() {
     instance.id = stored.id;
     instance.pick = uvec2(set, stored.id);
     instance.set_number = myr_sets[set].number;
-    instance.part_number = MYR_DRAW_WORD(MYR_DRAW_PART_NUMBER);
-    instance.lod = flags % (1u << MYR_DRAW_SET_SHIFT) >> MYR_DRAW_LOD_SHIFT;
+    instance.part_number = myr_draw_word(MYR_DRAW_PART_NUMBER);
+    instance.lod = flags >> MYR_DRAW_LOD_SHIFT;
     instance.fade = fade == 0u ? 1.0 : float(fade % MYR_FADE_OUT) / MYR_FADE_STEPS - float(fade / MYR_FADE_OUT);
     instance.mirror = (flags & MYR_DRAW_MIRRORED) != 0u ? -1.0 : 1.0;
-    instance.vertex = uint(gl_VertexID) - copy * span + MYR_DRAW_WORD(MYR_DRAW_VERTEX_SHIFT);
+    instance.vertex = uint(gl_VertexID) - copy * span + myr_draw_word(MYR_DRAW_VERTEX_OFFSET);
     instance.slot = slot;
     instance.rank = myr_rank(flags, stored);
     return instance;
@@ -71,7 +79,7 @@ vec4 myr_tangent(MyrInstance instance, vec4 local) {
 
 // Where the point was in the last frame, from that frame's origin.
 vec3 myr_previous_position(MyrInstance instance, vec3 local) {
-    uint set = MYR_DRAW_SET, flags = MYR_DRAW_FLAGS;
+    uint set = myr_drawn_set(), flags = myr_drawn_flags();
     uint page = instance.slot >> MYR_PAGE_BITS, index = instance.slot % MYR_PAGE_SIZE;
     MyrStored stored = myr_load(flags, set, myr_pages[page], index);
     mat3 basis = myr_basis(flags, stored);
@@ -90,14 +98,14 @@ vec3 myr_previous_position(MyrInstance instance, vec3 local) {
 
 // The eye that LODs and thinning are measured from: the main camera's, in a shadow view too.
 vec3 myr_lod_eye() {
-    return uintBitsToFloat(uvec3(MYR_DRAW_WORD(MYR_DRAW_EYE), MYR_DRAW_WORD(MYR_DRAW_EYE + 1u), MYR_DRAW_WORD(MYR_DRAW_EYE + 2u)));
+    return uintBitsToFloat(uvec3(myr_draw_word(MYR_DRAW_EYE), myr_draw_word(MYR_DRAW_EYE + 1u), myr_draw_word(MYR_DRAW_EYE + 2u)));
 }
 
 // xyz: what to scale local positions by, to cover for thinned neighbours. w: falls from 1 to 0
 // before the instance is itself thinned away.
 vec4 myr_thinning(MyrInstance instance) {
-    uint set = MYR_DRAW_SET;
-    if ((MYR_DRAW_FLAGS & MYR_SET_THINS) == 0u)
+    uint set = myr_drawn_set();
+    if ((myr_drawn_flags() & MYR_SET_THINS) == 0u)
         return vec4(1.0);
     float share = myr_kept_share(set, distance(instance.position, myr_lod_eye()));
     return vec4(myr_growth(set, share), myr_presence(share, instance.rank));

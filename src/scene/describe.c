@@ -112,9 +112,9 @@ static void box_in_world(const myr_set_data *set, myr_frozen_set *frozen) {
     const myr_shape *shape = set->model->shape;
     const float corner =
         glm_vec3_norm((float *)shape->center) + glm_vec3_norm((float *)shape->half_size);
-    frozen->outer = set->has_parent ? myr_placement_box(placement, &frozen->box) : frozen->box;
-    frozen->outer.stretch =
-        frozen->outer.stretch * MYR_MAX(frozen->padding.reach, corner * 1.0002f) +
+    frozen->world_box = set->has_parent ? myr_placement_box(placement, &frozen->box) : frozen->box;
+    frozen->world_box.stretch =
+        frozen->world_box.stretch * MYR_MAX(frozen->padding.reach, corner * 1.0002f) +
         frozen->padding.margin;
 }
 

@@ -32,7 +32,7 @@ typedef struct myr_frozen_set {
     const myr_node *nodes;
     const myr_placement *placement;
     bool boxed;
-    myr_box outer; /* then, in world space, with all its padding as its stretch */
+    myr_box world_box; /* if `boxed`; all its padding is in its stretch */
 } myr_frozen_set;
 
 /* A parent that stretches one way more than this many times another magnifies rounding too much
@@ -43,9 +43,9 @@ typedef struct myr_frozen_set {
  * them. */
 typedef struct myr_shelf {
     uint32_t drawn;           /* a bit for each set that has something to draw */
-    uint32_t boxed;           /* for those with their `outer` box here */
-    uint32_t lone;            /* for those of a single page */
-    uint32_t edited;          /* and for those that the host has changed since */
+    uint32_t boxed;           /* for those with their `world_box` here */
+    uint32_t settled;         /* for those that a test of their own would hardly cull better */
+    uint32_t edited;          /* and for those that the host has changed since the frame began */
     uint32_t layers_by_error; /* of the sets whose LODs go by error */
     bool stale;
     myr_box all;

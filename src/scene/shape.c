@@ -5,6 +5,8 @@
 
 #include <cglm/vec3.h>
 
+#define LEAST_SIZE 1e-18f /* whose square does not underflow */
+
 static bool by_error(const myr_model_desc *desc) {
     return desc->lod_count > 1 && desc->lods[desc->lod_count - 1].distance == 0;
 }
@@ -67,10 +69,10 @@ static myr_result find_bounds(myr_env *env, const myr_model_desc *desc, myr_boun
 static void take_bounds(myr_shape *shape, myr_bounds bounds) {
     glm_vec3_center(bounds.min, bounds.max, shape->center);
     for (int k = 0; k < 3; k++)
-        shape->half_size[k] =
-            fmaxf(bounds.max[k] - shape->center[k], shape->center[k] - bounds.min[k]);
+        shape->half_size[k] = fmaxf(
+            fmaxf(bounds.max[k] - shape->center[k], shape->center[k] - bounds.min[k]), LEAST_SIZE);
     const float corner = glm_vec3_norm(shape->half_size);
-    shape->radius = bounds.radius > 0 ? fminf(bounds.radius, corner) : corner;
+    shape->radius = bounds.radius > 0 ? fminf(fmaxf(bounds.radius, LEAST_SIZE), corner) : corner;
 }
 
 static myr_result add_part(myr_env *env, myr_catalog *catalog, myr_shape *shape,

@@ -54,8 +54,8 @@ static void upload_fresh(myr_uploader *uploader, const myr_buffer *buffer, uint3
     myr_upload(uploader, buffer, address, data, size);
 }
 
-/* Each step needs what the one before it fetched. The page may be a smaller one than was touched.
- */
+/* Each step needs what the one before it fetched. The page may have been replaced by a smaller one,
+ * so addresses in it are worked out as numbers. */
 static inline void look_ahead(const myr_layout *layout, myr_page *const *pages,
                               const myr_touch *touch) {
     MYR_PREFETCH(pages[touch[LOOK_AHEAD].page]);

@@ -6,6 +6,9 @@
 
 #include <float.h>
 
+/* A column whose square is less has lost its direction to underflow, and counts as zero. */
+#define LEAST_SQUARE 1e-32f
+
 /* As myr_compose does in records.glsl. */
 void myr_basis_compose(const float rotation[4], const float scale[3], float basis[9]) {
     const float *q = rotation;
@@ -28,8 +31,8 @@ bool myr_basis_shears(const float basis[9]) {
     for (size_t c = 0; c < 3; c++) {
         float *column = (float *)basis + 3 * c, *next = (float *)basis + 3 * ((c + 1) % 3);
         const double along = glm_vec3_dot(column, next) / MYR_SHEAR_TOLERANCE;
-        const double most = (double)glm_vec3_norm2(column) * glm_vec3_norm2(next);
-        shears |= along * along > most && most > 0;
+        const float a = glm_vec3_norm2(column), b = glm_vec3_norm2(next);
+        shears |= along * along > (double)a * b && a >= LEAST_SQUARE && b >= LEAST_SQUARE;
     }
     return shears;
 }
@@ -61,7 +64,9 @@ static void complete_frame(myr_bases *bases, size_t i) {
 static void take_out_scales(myr_bases *bases, size_t c) {
     float *x = bases->given[3 * c], *y = bases->given[3 * c + 1], *z = bases->given[3 * c + 2];
     for (size_t i = 0; i < bases->count; i++) {
-        const float length = sqrtf(x[i] * x[i] + y[i] * y[i] + z[i] * z[i]);
+        const float squared = x[i] * x[i] + y[i] * y[i] + z[i] * z[i];
+        const float counts = 0.5f + copysignf(0.5f, squared - LEAST_SQUARE); /* with no branch */
+        const float length = sqrtf(squared) * counts;
         const float shrink = 1 / (length + FLT_MIN);
         bases->scales[c][i] = length;
         x[i] *= shrink;

@@ -26,7 +26,7 @@ static inline void myr_bases_push(myr_bases *bases, const float basis[9]) {
     bases->count++;
 }
 
-/* It spoils what was given, and leaves out any shear. A rotation's length is from 4 to 8. */
+/* It spoils what was given, and leaves out any shear. A rotation's length is at least 2. */
 void myr_bases_decompose(myr_bases *bases);
 
 static inline void myr_bases_get(const myr_bases *bases, size_t i, float rotation[4],

@@ -60,7 +60,7 @@ static myr_result check_handles(myr_env *env, const myr_store *store, const myr_
     return MYR_OK;
 }
 
-/* That the edit writes, or reads to remember a transform. */
+/* Those that the edit writes, or reads to remember a transform. */
 static uint32_t columns_beyond_place(const edit *change) {
     const bool remembers = change->columns & 1u << MYR_COLUMN_PREVIOUS;
     return (change->columns | (uint32_t)remembers << MYR_COLUMN_DETAILS) &

@@ -260,7 +260,8 @@ myr_result myr_plan_view(myr_context *context, myr_view_data *view, const myr_vi
                     .eye_size = 4 * MYR_ROUNDING * myr_length(lod_view->lens.eye),
                     .farthest = (float)MYR_MIN(view->lens.farthest, 1e18)};
     view->shares.count = view->runs.count = 0;
-    /* A parent's rounding, seen from the world, is at most its unevenness times root 3. */
+    enter_space(&plan, &scene->world);
+    /* Seen from the world, a parent stretches rounding by under twice its unevenness. */
     myr_frustum world;
     myr_frustum_carry(&view->lens.frustum, &scene->world.parent,
                       scene->parents > 0 ? 2 * MYR_MOST_UNEVEN : 1, scene->origin, &world);

@@ -19,12 +19,12 @@ view 'from windows.OBJ' --screenshot windows.png
 cmp clean.png windows.png
 
 # A buffer may start with the bytes of a byte-order mark: here, those of 1.498.
-{ printf '\xef\xbb\xbf\x3f' && head -c 12 /dev/zero && printf '\0\0\x80\x3f' && head -c 16 /dev/zero; } >marked.bin
+{ printf '\xef\xbb\xbf\x3f' && head -c 12 /dev/zero && printf '\0\0\x80\x3f' && head -c 16 /dev/zero; } >marked.data
 cat >marked.gltf <<'END'
 {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
  "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
  "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
- "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "marked.bin", "byteLength": 36}]}
+ "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "marked.data", "byteLength": 36}]}
 END
 view marked.gltf
 
