@@ -75,8 +75,8 @@ static myr_gpu_view describe(const myr_context *context, const myr_view_data *vi
     const float lod_pixels = camera->lod_pixels > 0 ? camera->lod_pixels : lod_camera->lod_pixels;
     myr_gpu_view out = {
         .plane_count = lens->frustum.count,
-        .by_distance = !lens->parallel,
-        .lod_by_distance = !lod_view->lens.parallel,
+        .by_distance = lens->parallel ? 0.0f : 1.0f,
+        .lod_by_distance = lod_view->lens.parallel ? 0.0f : 1.0f,
         /* Attributes carry no fade, so there LODs switch. */
         .kept_flags = view->delivery.attributes ? ~MYR_SET_FADES : UINT32_MAX,
         .added_flags = camera->occlusion ? MYR_SEGMENT_OCCLUSION : 0,
