@@ -45,6 +45,7 @@ uint find_page(uint word, uint next_word) {
     job.tested = only_if((word & MYR_JOB_WHOLE) == 0u, count);
     lane_first = LANE_FIRST;
     uint strip_bits = only_if((word & MYR_JOB_STRIPS) != 0u, MYR_STRIP_BITS);
+    // Among the job's page numbers. If they are to be tested, this is lane_first / MYR_PAGE_SIZE.
     uint own = LANE >> strip_bits + only_if(job.tested > 0u, MYR_PAGE_BITS + 5u - STRETCH_BITS);
     uint at = first + min(own, count - 1u);
     has_page = own < count;

@@ -98,18 +98,19 @@ static MYR_NO_INLINE const myr_touch *stage_records(myr_uploader *uploader, uint
 
 static void upload_touches(myr_uploader *uploader, const myr_buffer *buffer, uint32_t block,
                            const myr_store *store) {
-    const bool small = myr_instance_size(&store->layout) <= SMALL_INSTANCE;
-    const myr_touch *next = store->touched.items;
-    for (size_t left = store->touched.count; left > 0;) {
-        const myr_touch *first = next;
-        if (small && next->count == 1) {
-            const size_t count = MYR_MIN(left, TOUCHES_AT_ONCE);
+    const bool is_small = myr_instance_size(&store->layout) <= SMALL_INSTANCE;
+    for (size_t done = 0; done < store->touched.count;) {
+        const myr_touch *next = store->touched.items + done;
+        const myr_page *page = store->pages.items[next->page];
+        if (is_small && next->count == 1) {
+            const size_t count = MYR_MIN(store->touched.count - done, TOUCHES_AT_ONCE);
             myr_upload_prepare(uploader, buffer, count * MYR_COLUMNS, count * SMALL_INSTANCE);
-            next = stage_records(uploader, block, store, first, first + count);
-        } else if (is_filled_in(store->pages.items[next++->page], block)) {
-            upload_touch(uploader, buffer, &store->layout, store->pages.items[first->page], *first);
+            done += (size_t)(stage_records(uploader, block, store, next, next + count) - next);
+        } else {
+            if (is_filled_in(page, block))
+                upload_touch(uploader, buffer, &store->layout, page, *next);
+            done++;
         }
-        left -= (size_t)(next - first);
     }
 }
 
