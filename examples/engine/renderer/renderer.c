@@ -111,6 +111,8 @@ static void resize(renderer *self, const renderer_frame *frame) {
         gl->TexImage2D(GL_TEXTURE_2D, 0, t == MOTION ? GL_RG16F : GL_RGBA8, frame->width,
                        frame->height, 0, GL_RGBA, GL_FLOAT, NULL);
         gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
     }
     cache_bind_framebuffer(state, self->light_buffer);
     gl->FramebufferTexture(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, self->targets[LIT], 0);
