@@ -229,7 +229,7 @@ static void run_plain(const bench *run) {
     report_at_most("moving all of a plain set, and culling", move_all_ms(&self, NULL), "ms",
                    uploading);
     self.by_matrix = true;
-    report_figure("the same with matrices", move_all_ms(&self, NULL), "ms");
+    report_figure("moving all of it with matrices", move_all_ms(&self, NULL), "ms");
     append->destroy(append);
     const uint32_t count = (uint32_t)self.world.count;
     close_live(&self);
