@@ -142,16 +142,9 @@ static void keep_matrices(baseline *self) {
     gpu_look *looks = allocate(world->count, sizeof *looks);
     for (uint32_t set = 0; set < world->set_count; set++) {
         for (size_t i = set_start(world, set); i < set_start(world, set + 1); i++) {
-            thing item = world->things[i];
-            mat4 matrix;
-            glm_quat_mat4(
-                (versor){item.rotation[0], item.rotation[1], item.rotation[2], item.rotation[3]},
-                matrix);
-            glm_scale_uni(matrix, item.scale);
-            glm_vec3_copy(item.position, matrix[3]);
-            memcpy(self->matrices[i], matrix, sizeof matrix);
+            thing_matrix(&world->things[i], self->matrices[i]);
             for (int k = 0; k < 3; k++)
-                looks[i].color[k] = (float)item.color[k] / 255;
+                looks[i].color[k] = (float)world->things[i].color[k] / 255;
             looks[i].model = set;
         }
     }

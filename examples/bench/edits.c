@@ -55,12 +55,6 @@ static double add_rate(const live *self, myr_format format) {
     return (double)instances.count / median(times, COUNT_OF(times)) / 1e6;
 }
 
-static void put_matrix(const thing *item, mat4 matrix) {
-    const float *turn = item->rotation;
-    glm_quat_mat4((versor){turn[0], turn[1], turn[2], turn[3]}, matrix);
-    memcpy(matrix[3], item->position, sizeof item->position);
-}
-
 static myr_instances as_moves(const live *self, size_t count, vec3 *positions, mat4 *matrices) {
     return (myr_instances){count,
                            {self->by_matrix ? NULL : positions},
@@ -84,7 +78,7 @@ static double move_some(live *self, float step) {
                 fabsf(moved) > 1024 ? moved - copysignf(2048, moved) : moved;
         }
         if (self->by_matrix)
-            put_matrix(&self->world.things[id], matrices[i]);
+            thing_matrix(&self->world.things[id], matrices[i][0]);
     }
     const myr_instances moves = as_moves(self, count, positions, matrices);
     const double start = seconds_now();
@@ -116,7 +110,7 @@ static double move_all_ms(live *self, method *append) {
             self->world.things[t].position[0] += 0.1f;
             glm_vec3_copy(self->world.things[t].position, moved[t]);
             if (self->by_matrix)
-                put_matrix(&self->world.things[t], matrices[t]);
+                thing_matrix(&self->world.things[t], matrices[t][0]);
         }
         const double start = seconds_now();
         if (append)

@@ -77,3 +77,12 @@ myr_instances things_as_instances(const thing *things, size_t count) {
         .colors = {things->color, sizeof *things},
     };
 }
+
+void thing_matrix(const thing *item, float matrix[16]) {
+    const float *turn = item->rotation;
+    mat4 aligned;
+    glm_quat_mat4((versor){turn[0], turn[1], turn[2], turn[3]}, aligned);
+    glm_scale_uni(aligned, item->scale);
+    memcpy(aligned[3], item->position, sizeof item->position);
+    memcpy(matrix, aligned, sizeof aligned);
+}

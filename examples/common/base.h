@@ -38,5 +38,6 @@ typedef struct thing {
 } thing;
 
 myr_instances things_as_instances(const thing *things, size_t count);
+void thing_matrix(const thing *item, float matrix[16]);
 
 #endif
