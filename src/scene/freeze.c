@@ -40,11 +40,10 @@ static bool finish_set(myr_scene *scene, uint32_t index) {
 
 /* Returns whether this frame's anchors, or the previous ones, differ from those on the GPU. */
 static bool take_origin(myr_scene *scene, const double origin[3]) {
-    const bool moved_before = scene->origin_moved;
+    const bool moved_before = !myr_points_agree(scene->origin, scene->last_origin);
     memcpy(scene->last_origin, scene->frame ? scene->origin : origin, sizeof scene->last_origin);
     memcpy(scene->origin, origin, sizeof scene->origin);
-    scene->origin_moved = !myr_points_agree(scene->origin, scene->last_origin);
-    return moved_before || scene->origin_moved;
+    return moved_before || !myr_points_agree(scene->origin, scene->last_origin);
 }
 
 static void upload(myr_scene *scene, const double origin[3]) {

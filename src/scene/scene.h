@@ -38,7 +38,6 @@ typedef struct myr_scene {
     myr_buffer set_records;
     myr_placement world; /* of the sets that have no parent */
     double origin[3], last_origin[3];
-    bool origin_moved; /* as the frame began */
     uint32_t sets_made, parents, keeping_previous, with_custom;
     uint32_t kinds;          /* a bit for each that a set has been of */
     size_t instances, cells; /* of the frozen sets */

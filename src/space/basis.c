@@ -6,6 +6,9 @@
 
 #include <float.h>
 
+/* Matrices built from floats are perpendicular only to within rounding. This is a cosine. */
+#define SHEAR_TOLERANCE 1e-4
+
 /* A column whose square is less has lost its direction to underflow, and counts as zero. */
 #define LEAST_SQUARE 1e-32f
 
@@ -30,7 +33,7 @@ bool myr_basis_shears(const float basis[9]) {
     bool shears = false;
     for (size_t c = 0; c < 3; c++) {
         float *column = (float *)basis + 3 * c, *next = (float *)basis + 3 * ((c + 1) % 3);
-        const double along = glm_vec3_dot(column, next) / MYR_SHEAR_TOLERANCE;
+        const double along = glm_vec3_dot(column, next) / SHEAR_TOLERANCE;
         const float a = glm_vec3_norm2(column), b = glm_vec3_norm2(next);
         shears |= along * along > (double)a * b && a >= LEAST_SQUARE && b >= LEAST_SQUARE;
     }

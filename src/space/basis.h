@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Matrices built from floats are perpendicular only to within rounding. This is a cosine. */
-#define MYR_SHEAR_TOLERANCE 1e-4
-
 /* The rotation may have any length but zero. */
 void myr_basis_compose(const float rotation[4], const float scale[3], float basis[9]);
 
